@@ -1,0 +1,34 @@
+title: The R-norm, interactively
+author: The rnorm_edu developers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", _build, build, README.md]
+
+execute:
+  execute_notebooks: cache  # book/_ext/execution.py fills the cache, and empties it when the package changes
+  timeout: 600
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+sphinx:
+  recursive_update: true  # or the theme's own options below are lost
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
+  local_extensions:
+    anchors: book/_ext
+    execution: book/_ext
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_css_files: [book.css]
+    html_static_path: [book/_static]
+    html_theme_options:
+      navbar_persistent: []  # a second search button would leave the phone's menu dead
+    myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    nb_execution_raise_on_error: true
+    nb_execution_show_tb: true
+    nb_ipywidgets_js: {}  # no scripts from the network
+    nb_merge_streams: true
+    nb_render_markdown_format: myst

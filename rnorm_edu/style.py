@@ -1,0 +1,42 @@
+"""The look of every figure: one colour for each concept, and text that can be read on a phone."""
+
+from typing import Any
+
+from cycler import cycler
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+# The hues are Okabe and Ito's, which stay distinct under the common kinds of colour blindness.
+RIDGE = "#D55E00"  #: ridge functions
+AVERAGED = "#009E73"  #: averages over all directions, and other exact constructions
+SAMPLED = "#E69F00"  #: constructions from random directions or samples
+OPTIMAL = "#0072B2"  #: the optimum, and what the solver finds
+BOUND = "#CC79A7"  #: bounds and duals
+TRAINED = "#56B4E9"  #: trained models
+DATA = "#222222"  #: data and targets
+FAINT = "#999999"  #: guides and context
+#: Signed values: purple below zero, white at zero, brown above.
+SIGNED = LinearSegmentedColormap.from_list("signed", ["#6A51A3", "#FFFFFF", "#A6761D"])
+
+#: In inches. At this width, 11-point text is 10 pixels high on a screen of 375.
+WIDTH = 5.4
+
+RC: dict[Any, Any] = {
+    "font.size": 11,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": cycler(color=[DATA, FAINT]),
+    "legend.fontsize": 10,
+    "legend.frameon": False,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 5,
+    "savefig.bbox": None,
+    "savefig.facecolor": "white",
+}
+
+
+def panels(rows: int = 1, columns: int = 1, height: float | None = None, **options: Any) -> Any:
+    """A figure of the book's width and its axes, as from ``plt.subplots``, but unknown to pyplot."""
+    figure = Figure(figsize=(WIDTH, height or 1.1 + 2.1 * rows), layout="constrained", facecolor="white")
+    return figure, figure.subplots(rows, columns, **options)
