@@ -1,0 +1,80 @@
+"""The norms of Part II as formulas in d. None of them builds a cube."""
+
+import math
+
+from .inputs import as_count, as_nonnegative
+from .sawtooth import check_teeth
+
+
+def _shrink(eps: float) -> float:
+    """A tolerance only shrinks the labels to ±(1 - eps)."""
+    return max(1 - as_nonnegative(eps, "eps"), 0)
+
+
+def ridge_parity_norm(d: int, eps: float = 0.0) -> float:
+    r"""The least norm of a ridge function within ``eps`` of parity: :math:`2(1-\epsilon)(d-1)\sqrt d`.
+
+    >>> rn.ridge_parity_norm(4)
+    12.0
+    """
+    d = as_count(d, "d")
+    return 2 * _shrink(eps) * (d - 1) * math.sqrt(d)
+
+
+def optimal_parity_norm(d: int, eps: float = 0.0) -> float:
+    r""":math:`(1-\epsilon) V(d)`, where :math:`V(d) = \sqrt d\, 2^{d-1} / \binom{d-2}{\lfloor d/2\rfloor - 1}`.
+
+    For even d this is proved to be the least norm of any network within ``eps`` of parity. For odd d
+    it is an upper bound, which :func:`solve` confirms for d = 3 and 5; beyond that, equality is a conjecture.
+
+    >>> rn.optimal_parity_norm(4)
+    8.0
+    """
+    d = as_count(d, "d", least=2)
+    return _shrink(eps) * math.sqrt(d) * (2 ** (d - 1) / math.comb(d - 2, d // 2 - 1))
+
+
+def parity_lower_bound(d: int, eps: float = 0.0) -> float:
+    r"""A proved lower bound on the norm of any network within ``eps`` of parity, exact for even d.
+
+    It is :math:`(1-\epsilon)\pi\sqrt d / I(d)`, where :math:`I(d) = \int_0^{\pi/2} \sin^{d-2} t\,dt`.
+
+    >>> round(rn.parity_lower_bound(3), 4), round(rn.optimal_parity_norm(3), 4)
+    (5.4414, 6.9282)
+    """
+    d = as_count(d, "d", least=2)
+    return 2 * _shrink(eps) * math.sqrt(math.pi * d) * math.exp(math.lgamma(d / 2) - math.lgamma((d - 1) / 2))
+
+
+def sawtooth_norm(d: int, t: int) -> float:
+    r"""The norm of one sawtooth: :math:`(2t+4)\sqrt d`, but less for t = d, whose outer kinks leave the ball.
+
+    >>> rn.sawtooth_norm(4, 0), rn.sawtooth_norm(4, 4)
+    (8.0, 12.0)
+    """
+    d, t = check_teeth(d, t)
+    return (2 * t + 4) * math.sqrt(d) if t < d else ridge_parity_norm(d)
+
+
+def sawtooth_coverage(d: int, t: int) -> float:
+    r"""The share of the corners that one sawtooth fits: :math:`q = P(|w \cdot x| \le t)`.
+
+    >>> rn.sawtooth_coverage(4, 0)
+    0.375
+    """
+    d, t = check_teeth(d, t)
+    fewest = (d - t) // 2  # places in which a covered corner differs from w
+    layer, total = math.comb(d, fewest), 0
+    for places in range(fewest, fewest + t + 1):
+        total, layer = total + layer, layer * (d - places) // (places + 1)
+    return total / 2**d
+
+
+def averaged_norm(d: int, t: int | None = None) -> float:
+    """The norm of :func:`averaged_sawtooths`, and of :func:`random_sawtooths` for every k and seed.
+
+    >>> round(rn.averaged_norm(4), 3)
+    21.333
+    """
+    t = as_count(d, "d") % 2 if t is None else t
+    return sawtooth_norm(d, t) / sawtooth_coverage(d, t)

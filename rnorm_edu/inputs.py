@@ -1,0 +1,98 @@
+"""Turn what a user passes into finite float arrays, or say what is wrong with it."""
+
+import math
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+ULP = float(np.finfo(float).eps)
+#: Numbers closer than this, relative to their size, may differ by a few roundings alone.
+ROUNDING = 8 * ULP
+#: The most numbers that a data set or a construction may hold: 2 GiB of floats.
+MAX_ENTRIES = 2**28
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    """Finite floats of the same shape. The result may share memory with ``values``."""
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} differ in length. Give each the same length.") from error
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name} holds dates or durations. Turn them into numbers, such as seconds.")
+    if array.dtype.kind not in "biuf":
+        array = np.asarray(values, dtype=object)
+        for index, entry in np.ndenumerate(array):
+            if not isinstance(entry, Real | Decimal | np.bool_):
+                kind = "the text " if isinstance(entry, str | bytes) else ""
+                raise ValueError(
+                    f"{name} has {kind}{entry!r}{_place(index)}, which is not a real number. "
+                    "Convert it, or drop that row or column."
+                )
+    array = array.astype(float, copy=False)
+    if np.ma.is_masked(values):
+        array = np.where(np.ma.getmaskarray(values), np.nan, array)
+    if not np.isfinite(array).all():
+        index = tuple(np.argwhere(~np.isfinite(array))[0])
+        what = "NaN (a missing value)" if np.isnan(array[index]) else "infinity"
+        raise ValueError(f"{name} has {what}{_place(index)}. Fill it in, or drop that row.")
+    return array
+
+
+def _place(index: tuple[int, ...]) -> str:
+    parts = [f"{axis} {i}" for axis, i in zip(("row", "column"), index)]
+    return f" at {', '.join(parts)} (counting from 0)" if parts else ""
+
+
+def as_vector(values: ArrayLike, name: str) -> Array:
+    """A flat array, from a sequence or a single column."""
+    array = as_floats(values, name)
+    if array.ndim > 2 or (array.ndim == 2 and array.shape[1] != 1):
+        raise ValueError(f"{name} has shape {array.shape}. Pass a flat sequence or a single column.")
+    return array.reshape(-1)
+
+
+def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    """Points as an (n, d) array and labels as an (n,) array. A flat ``X`` is n points on a line."""
+    points, labels = as_floats(X, "X"), as_vector(y, "y")
+    if points.ndim not in (1, 2):
+        raise ValueError(f"X has shape {points.shape}. Pass one row for each point.")
+    if points.size == 0:
+        raise ValueError(f"X is empty (shape {points.shape}). Pass at least one row and one column.")
+    if len(points) != len(labels):
+        raise ValueError(
+            f"X and y differ in length: {len(points)} rows and {len(labels)} labels. "
+            "Pass one label for each row."
+        )
+    return points.reshape(len(points), -1), labels
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number, no less than ``least``."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or value < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(value)
+
+
+def as_nonnegative(value: Any, name: str) -> float:
+    """A finite number, zero or above."""
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} must be a finite number that is not negative, not {value!r}. Try 0.1.")
+    return float(value)
+
+
+def check_size(rows: float, columns: int, what: str, instead: str) -> None:
+    """Refuse a table that is too large, before it is made. ``instead`` says what to use."""
+    if rows > MAX_ENTRIES // columns:
+        raise ValueError(
+            f"{what} is too large: the limit is {MAX_ENTRIES:,} numbers (2 GiB), which is "
+            f"{MAX_ENTRIES // columns:,} rows of {columns:,}. {instead}"
+        )

@@ -1,0 +1,210 @@
+"""Two-layer ReLU networks and their exact R-norm (Lemma 1)."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, fields, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .grouping import equal_rows
+from .inputs import ROUNDING, Array, as_floats, as_vector
+
+#: Activations computed at once. A block of this size stays in the processor's cache.
+BLOCK = 2**16
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Network:
+    r"""The function :math:`g(x) = \sum_j a_j \,\mathrm{ReLU}(w_j \cdot x + b_j) + v \cdot x + c`.
+
+    A network is immutable. Networks on the same domain add, subtract and scale.
+
+    Parameters
+    ----------
+    weights : (m, d) array
+        The rows :math:`w_j`, of any length.
+    biases, coefficients : (m,) arrays
+        The :math:`b_j` and the :math:`a_j`.
+    linear, constant : (d,) array and float
+        The affine part :math:`v` and :math:`c`, zero by default. It costs nothing.
+    radius : float
+        The domain is the ball of this radius around the origin. It matters to the norm alone.
+
+    Examples
+    --------
+    >>> absolute = rn.Network([[1], [-1]], biases=[0, 0], coefficients=[1, 1])
+    >>> absolute([-2, 3])
+    array([2., 3.])
+    >>> 3 * absolute
+    Network(2 neurons in 1 dimension, R-norm 6)
+    """
+
+    weights: Array
+    biases: Array
+    coefficients: Array
+    linear: Array
+    constant: float
+    radius: float
+
+    __array_ufunc__ = None  # a numpy scalar times a network then reaches __rmul__
+
+    def __init__(
+        self,
+        weights: ArrayLike,
+        biases: ArrayLike,
+        coefficients: ArrayLike,
+        linear: ArrayLike | None = None,
+        constant: float = 0.0,
+        radius: float = math.inf,
+    ) -> None:
+        W = as_floats(weights, "weights")
+        if W.ndim != 2 or W.shape[1] == 0:
+            raise ValueError(f"weights has shape {W.shape}. Pass an (m, d) array: a row for each neuron.")
+        m, d = W.shape
+        arrays = {"weights": W}
+        for name, values, size in [
+            ("biases", biases, m),
+            ("coefficients", coefficients, m),
+            ("linear", np.zeros(d) if linear is None else linear, d),
+            ("constant", constant, 1),
+        ]:
+            arrays[name] = as_vector(values, name)
+            if len(arrays[name]) != size:
+                raise ValueError(
+                    f"{name} has length {len(arrays[name])}, but weights of shape {W.shape} needs {size}."
+                )
+        if not isinstance(radius, Real) or not radius > 0:
+            raise ValueError(f"radius must be a positive number or infinity, not {radius!r}.")
+        object.__setattr__(self, "radius", float(radius))
+        object.__setattr__(self, "constant", arrays.pop("constant").item())
+        for name, array in arrays.items():  # a view of bytes is a copy that cannot be made writeable
+            object.__setattr__(self, name, np.frombuffer(array.tobytes()).reshape(array.shape))
+
+    @property
+    def width(self) -> int:
+        """The number of neurons, as stored."""
+        return self.weights.shape[0]
+
+    @property
+    def dim(self) -> int:
+        """The dimension of the input."""
+        return self.weights.shape[1]
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """The values at the rows of ``X``. A flat ``X`` is one point, or many if the dimension is 1."""
+        points = as_floats(X, "X")
+        if self.dim == 1 and points.ndim < 2:
+            points = points[..., None]
+        if points.shape[-1:] != (self.dim,):
+            raise ValueError(f"X has shape {points.shape}, but each point needs {self.dim} coordinates.")
+        rows = points.reshape(-1, self.dim)
+        values = self._neurons(rows) + rows @ self.linear + self.constant
+        return values.reshape(points.shape[:-1])[()]
+
+    def _neurons(self, X: Array) -> Array:
+        W, b, a = self.weights, self.biases, self.coefficients
+        if min(len(X), self.width) > 100 and (W[-1] == W[0]).all() and (W[0] == W).all():
+            # Along a ridge the neurons switch on in order, so running sums replace the n × m table.
+            order, z = np.argsort(-b), X @ W[0]
+            on = np.searchsorted(-b[order], z)
+            slopes = np.r_[0, np.cumsum(a[order])]
+            heights = np.r_[0, 0, np.cumsum(slopes[1:-1] * -np.diff(b[order]))]
+            return heights[on] + slopes[on] * (z + np.r_[0, b[order]][on])
+        values = np.zeros(len(X))
+        columns = max(1, min(self.width, 1024))
+        step = max(BLOCK // columns, min(self.dim, 512))
+        for j in range(0, self.width, columns):
+            block = slice(j, j + columns)
+            for i in range(0, len(X), step):
+                Z = X[i : i + step] @ W[block].T
+                Z += b[block]
+                values[i : i + step] += np.maximum(Z, 0, out=Z) @ a[block]
+        return values
+
+    def simplified(self) -> Network:
+        """The same function on the domain, with one unit neuron for each hyperplane where it bends.
+
+        Neurons on one hyperplane merge, and those that miss the open ball join the affine part.
+        Both tests allow for rounding, and for no more.
+
+        >>> rn.Network([[2], [-1]], biases=[0, 0], coefficients=[1, -2]).simplified().width
+        0
+        """
+        scale = np.frexp(np.abs(self.weights).max(axis=1))[1]  # keeps the squares from overflowing
+        length = np.ldexp(np.linalg.norm(np.ldexp(self.weights, -scale[:, None]), axis=1), scale)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            bends = np.abs(self.biases) / length < self.radius * (1 - ROUNDING)
+        planes = np.c_[self.weights, self.biases]
+        always_on = ~bends & (self.biases > 0)
+        affine = np.r_[self.linear, self.constant] + self.coefficients[always_on] @ planes[always_on]
+        planes, a = planes[bends] / length[bends, None], self.coefficients[bends] * length[bends]
+
+        # Any fixed vector in general position tells a direction from its opposite.
+        side = np.where(planes[:, :-1] @ np.random.default_rng(0).normal(size=self.dim) < 0, -1, 1)
+        tolerance = np.full(planes.shape, ROUNDING)
+        tolerance[:, -1] *= np.abs(planes[:, -1]) if self.radius == math.inf else self.radius
+        first, group = equal_rows(planes * side[:, None], tolerance)
+        opposite = side != side[first][group]
+        affine += a[opposite] @ planes[opposite]  # ReLU(z) = ReLU(-z) + z
+        total = np.bincount(group, a)
+        keep = np.abs(total) > ROUNDING * np.bincount(group, np.abs(a))
+        planes = planes[first[keep]]
+        return Network(planes[:, :-1], planes[:, -1], total[keep], affine[:-1], affine[-1], self.radius)
+
+    def rnorm(self) -> float:
+        r"""The exact R-norm on the domain: :math:`\sum_j |a_j|` of the :meth:`simplified` network.
+
+        >>> rn.Network([[3, 4], [0, 1]], biases=[0, 7], coefficients=[2, 1], radius=1).rnorm()
+        10.0
+        """
+        return float(np.abs(self.simplified().coefficients).sum())
+
+    def __add__(self, other: Network) -> Network:
+        if not isinstance(other, Network):
+            return NotImplemented
+        if self.dim != other.dim or not math.isclose(self.radius, other.radius, rel_tol=ROUNDING):
+            raise ValueError(
+                f"Networks add only on the same domain. These have dimensions {self.dim} and "
+                f"{other.dim}, and radii {self.radius} and {other.radius}."
+            )
+        return Network(
+            np.r_[self.weights, other.weights],
+            np.r_[self.biases, other.biases],
+            np.r_[self.coefficients, other.coefficients],
+            self.linear + other.linear,
+            self.constant + other.constant,
+            self.radius,
+        )
+
+    def __radd__(self, other: int) -> Network:
+        return self if isinstance(other, int) and other == 0 else NotImplemented  # sum() starts at 0
+
+    def __mul__(self, factor: float) -> Network:
+        if not isinstance(factor, Real):
+            return NotImplemented
+        a, v, c = factor * self.coefficients, factor * self.linear, factor * self.constant
+        return replace(self, coefficients=a, linear=v, constant=c)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> Network:
+        return self * (1 / divisor)
+
+    def __neg__(self) -> Network:
+        return self * -1
+
+    def __sub__(self, other: Network) -> Network:
+        return self + -other
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Network, tuple(getattr(self, field.name) for field in fields(self))
+
+    def __repr__(self) -> str:
+        neurons = f"{self.width:,} neuron{'s' * (self.width != 1)}"
+        domain = f", radius {self.radius:.6g}" if self.radius < math.inf else ""
+        space = f"{self.dim} dimension{'s' * (self.dim != 1)}"
+        return f"Network({neurons} in {space}{domain}, R-norm {self.rnorm():.6g})"
