@@ -1,0 +1,89 @@
+"""From an interior point, where every neuron has some weight, to a sparse network (Theorem 26)."""
+
+import numpy as np
+from scipy.linalg import blas, lu, qr_multiply, solve_triangular
+
+from ..grouping import equal_rows
+from ..inputs import Array
+from .climb import unit
+from .master import Fit
+from .problem import Problem
+
+#: A fit this close, on labels of size 1, needs no more work.
+CLOSE = 1e-9
+
+
+def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
+    """Coefficients with the same ``A @ a``, no more cost, and at most n - rank[X 1] that are not zero.
+
+    This is Carathéodory's argument. A neuron outside a basis is a combination of those in it, so
+    weight can move between them, in the direction that costs no more, until one reaches zero.
+    """
+    n, fixed = problem.affine.shape
+    rank = n - fixed
+    if len(a) <= rank:
+        return a
+    rows = lu(problem.affine, p_indices=True)[0] >= fixed  # the others follow from these
+    position, L, _ = lu((A[rows] * a).T, p_indices=True, overwrite_a=True)
+    order = np.argsort(position)  # pivoting puts the heavy neurons in the basis
+    tableau = solve_triangular(L[:rank], L[rank:].T, trans="T", lower=True, overwrite_b=True)
+    tableau = np.asfortranarray(tableau)
+    basis, cost, share = order[:rank].copy(), np.abs(a), np.ones(rank)
+    for k, extra in enumerate(order[rank:]):
+        column = tableau[:, k].copy()
+        # Adding 1 to the extra neuron's share takes `column` from the shares of the basis.
+        grow = column @ cost[basis] > cost[extra] * (1 + 1e-9)
+        loss = column if grow else -column
+        room = np.divide(np.maximum(share, 0), loss, out=np.full(rank, np.inf), where=loss > 1e-11)
+        first = room.argmin()
+        if room[first] == np.inf or (not grow and room[first] >= 1):
+            share += column
+            continue
+        share -= room[first] * loss
+        share[first], basis[first] = 1 + (room[first] if grow else -room[first]), extra
+        if k + 1 < tableau.shape[1]:
+            row = tableau[first, k + 1 :] / column[first]
+            column[first] -= 1
+            blas.dger(-1.0, column, row, a=tableau[:, k + 1 :], overwrite_a=True)
+    sparse = np.zeros_like(a)
+    sparse[basis] = a[basis] * share
+    return sparse
+
+
+def merge_alike(X: Array, neurons: Array, a: Array) -> tuple[Array, Array]:
+    """Add up neurons of one sign that split the points alike. The sum fits the same and costs less."""
+    Z = neurons[:, :-1] @ X.T + neurons[:, -1:]
+    sides = (Z > 1e-12).astype(np.int8) - (Z < -1e-12)
+    flip = sides[np.arange(len(a)), (sides != 0).argmax(axis=1)]
+    first, group = equal_rows(np.c_[sides * flip[:, None], a > 0], 0)
+    sums = np.zeros((len(first), neurons.shape[1]))
+    np.add.at(sums, group, neurons * (flip * np.abs(a))[:, None])
+    return unit(sums), np.sign(a[first]) * np.linalg.norm(sums[:, :-1], axis=1)
+
+
+def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit, gap: float) -> tuple[Array, Array, Array]:
+    """Neurons, coefficients and fitted values, from a master solution with this duality gap."""
+    a = to_vertex(problem, A, fit.coefficients)
+    neurons, a = merge_alike(problem.X, neurons[a != 0], a[a != 0])
+    A, goal = problem.features(neurons), problem.target - fit.errors
+    # A row that the fit presses against its gate must stay put. The others can take up a correction.
+    firmness = 1 / (np.maximum(problem.slack - np.abs(fit.errors), 0) + 1e-7)
+    results = []
+    for least in (
+        10 * gap * fit.cost + CLOSE,
+        0.1 * gap * fit.cost,
+        0,
+    ):  # less is only the interior point's blur
+        keep = np.abs(a) > least
+        if results and keep.sum() == len(results[-1][2]):
+            continue
+        B, start = np.c_[A[:, keep], problem.affine], np.r_[a[keep], np.zeros(problem.affine.shape[1])]
+        rest, R = qr_multiply(B * firmness[:, None], (goal - B @ start) * firmness, overwrite_a=True)
+        mended = start + solve_triangular(R, rest) if R.diagonal().all() else start
+        values, coefficients = B @ mended, mended[: keep.sum()]
+        miss = (np.abs(values - problem.target) - problem.slack).max() / CLOSE
+        extra = (np.abs(coefficients).sum() - fit.cost) / (10 * gap * fit.cost + CLOSE)
+        results.append((max(miss, extra), neurons[keep], coefficients, values - problem.target + problem.y))
+        if results[-1][0] <= 1:
+            break
+    return min(results, key=lambda result: result[0])[1:]
