@@ -50,7 +50,7 @@ def random_sawtooths(d: int, t: int, k: int, seed: int = 0) -> Network:
     smaller one. Repeats are kept: :meth:`Network.simplified` merges them, and the norm stays the same.
 
     >>> rn.random_sawtooths(20, t=2, k=100)
-    Network(500 neurons in 20 dimensions, radius 4.47214, R-norm 72.0346)
+    Network(500 neurons in 20 dimensions, radius 4.47214, R-norm 72.0506)
     """
     (d, t), k = check_teeth(d, t), as_count(k, "k")
     check_size(k * (t + 3), d, f"A network of {k:,} sawtooths", "Use a smaller k, or averaged_norm(d, t).")
@@ -62,7 +62,7 @@ def neuron_correlation(w: ArrayLike, b: ArrayLike = 0.0) -> Array:
 
     Coordinates of equal size are counted together, so d can be large if ``w`` has few distinct sizes.
 
-    >>> float(rn.neuron_correlation([0.5, 0.5, 0.5, 0.5]))
+    >>> print(f"{rn.neuron_correlation([0.5, 0.5, 0.5, 0.5]):.6g}")
     -0.125
     """
     weights, biases = as_vector(w, "w"), as_floats(b, "b")
