@@ -1,0 +1,160 @@
+"""Pictures of any network. Each draws on ``ax``, or on a new pyplot figure, and returns the axes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import ArrayLike
+
+from .inputs import Array, as_data, as_floats, as_vector
+from .network import Network
+from .style import DATA, OPTIMAL, SIGNED
+
+
+def plot_surface(
+    net: Network,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    limits: ArrayLike | None = None,
+    vmax: float | None = None,
+    amax: float | None = None,
+    color: str = DATA,
+    colorbar: bool = False,
+) -> Axes:
+    """A network on the plane: its values, the lines where it bends, and the data coloured by label.
+
+    ``limits`` is ``(low, high)``, or such a pair for each axis. The colours run from ``-vmax`` to
+    ``vmax``. A line's width grows with its neuron's :math:`|a|`, and is full at ``amax``. Fix these three
+    to compare pictures. ``color="none"`` hides the lines.
+    """
+    if net.dim != 2:
+        raise ValueError(
+            f"plot_surface needs 2 dimensions, not {net.dim}. Try plot_profile or plot_directions."
+        )
+    (points, labels), bends = _data(net, X, y), net.simplified()
+    W, b, size = bends.weights, bends.biases, np.abs(bends.coefficients)
+    box = _window(limits, points, np.outer(np.r_[b, -b], [1, 1]), net.radius)
+    centres = (np.linspace(low, high, 401)[1::2] for low, high in box)
+    values = net(np.stack(np.meshgrid(*centres), axis=-1))
+    vmax = vmax or np.abs(values if labels is None else labels).max() or 1.0
+    shades: dict[str, Any] = {"cmap": SIGNED, "vmin": -vmax, "vmax": vmax}
+    ax = _axes(ax)
+    aspect: Any = "equal" if np.ptp(box, axis=1).max() < 3 * np.ptp(box, axis=1).min() else "auto"
+    image = ax.imshow(values, origin="lower", extent=tuple(box.flat), aspect=aspect, **shades)
+    feet = box.mean(axis=1) - (W @ box.mean(axis=1) + b)[:, None] * W  # nearest to the window's centre
+    along = np.ptp(box, axis=1).sum() * W[:, ::-1] * [-1, 1]
+    widths = 2.5 * np.sqrt(np.minimum(size / (amax or size.max(initial=0)), 1))
+    ends = list(np.stack([feet - along, feet + along], axis=1))
+    ax.add_collection(LineCollection(ends, linewidths=widths, colors=color), autolim=False)
+    fill = {"color": "white"} if labels is None else {"c": labels, **shades}
+    ax.scatter(*points.T, s=36 if len(points) <= 100 else 14, edgecolors=DATA, zorder=3, **fill)
+    ax.set(xlim=box[0], ylim=box[1], xlabel="$x_1$", ylabel="$x_2$")
+    if colorbar:
+        ax.figure.colorbar(image, ax=ax, label="$g(x)$")
+    return ax
+
+
+def plot_profile(
+    net: Network,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    direction: ArrayLike | None = None,
+    limits: ArrayLike | None = None,
+    **style: Any,
+) -> Axes:
+    r"""A network along a line, against :math:`u \cdot x`, with the data projected onto that line.
+
+    The line passes through the mean of ``X``, or the origin. Its unit direction :math:`u` is by default
+    that of the neuron with the largest :math:`|a|`. Unless the network is a ridge function along it, data
+    that it fits can lie off the curve. ``limits`` is ``(low, high)``, and ``style`` goes to ``ax.plot``.
+    """
+    (points, labels), bends = _data(net, X, y), net.simplified()
+    u, centre = _unit(bends, direction), points.sum(axis=0) / max(len(points), 1)
+    base = centre - (centre @ u) * u
+    crosses = np.abs(bends.weights @ u) > 1e-12
+    kinks = -(bends.weights @ base + bends.biases)[crosses] / (bends.weights @ u)[crosses]
+    low, high = _window(limits, points @ u[:, None], kinks[:, None], net.radius)[0]
+    z = np.unique(np.clip(np.r_[low, kinks, high], low, high))  # the network is straight between these
+    ax = _axes(ax)
+    ax.plot(z, net(base + np.outer(z, u)), **{"color": OPTIMAL, **style})
+    if labels is not None:
+        ax.plot(points @ u, labels, "o", color=DATA, markersize=5 if len(points) <= 100 else 2)
+    ax.set(xlim=(low, high), xlabel="$x$" if u.tolist() == [1] else r"$u\cdot x$", ylabel="$g(x)$")
+    return ax
+
+
+def plot_directions(
+    net: Network, ax: Axes | None = None, *, direction: ArrayLike | None = None, **style: Any
+) -> Axes:
+    """The share of the R-norm at each angle, in bins of 3°. A ridge function is a single bar.
+
+    In the plane the angle turns anticlockwise from ``direction``, by default the first axis, up to 180°.
+    In other dimensions it is the angle with ``direction``, up to 90°, and the default is the neuron with
+    the largest :math:`|a|`. Opposite directions count as one. ``style`` goes to ``ax.bar``.
+    """
+    bends, plane = net.simplified(), net.dim == 2
+    u = _unit(bends, (1, 0) if plane and direction is None else direction)
+    W, size = bends.weights, np.abs(bends.coefficients)
+    angles = np.arctan2(W @ [-u[1], u[0]], W @ u) if plane else np.arccos(np.minimum(np.abs(W @ u), 1))
+    bins, share = np.rint(np.degrees(angles) / 3).astype(int) % 60, size / size.sum()
+    filled, ax, top = np.unique(bins), _axes(ax), 180 if plane else 90
+    ax.bar(3 * filled, np.bincount(bins, share)[filled], **{"width": 2.6, "color": OPTIMAL, **style})
+    start = (
+        "the given direction"
+        if direction is not None
+        else "the $x_1$ axis"
+        if plane
+        else "the largest neuron"
+    )
+    ax.set(xlim=(-3, top + 3), xticks=np.linspace(0, top, 7), ylabel="share of the norm")
+    ax.set_xlabel(f"degrees from {start}")
+    return ax
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.subplots(layout="constrained")[1]
+    return ax
+
+
+def _data(net: Network, X: ArrayLike | None, y: ArrayLike | None) -> tuple[Array, Array | None]:
+    if X is None:
+        if y is not None:
+            raise ValueError("y was given without X. Pass the points as well as their labels.")
+        return np.empty((0, net.dim)), None
+    points, labels = as_data(X, np.zeros(np.shape(X)[:1]) if y is None else y)
+    if points.shape[1] != net.dim:
+        raise ValueError(f"X has {points.shape[1]} columns, but the network needs {net.dim}.")
+    return points, None if y is None else labels
+
+
+def _window(limits: ArrayLike | None, points: Array, kinks: Array, radius: float) -> Array:
+    """A row (low, high) for each axis: the limits, or else a box around the points, domain or kinks."""
+    if limits is None:
+        if len(points) == 0:
+            ball = np.outer([-1, 1], np.ones(points.shape[1]))
+            points = radius * ball if radius < np.inf else kinks if len(kinks) else ball
+        spans = np.ptp(points, axis=0)
+        margin = np.where(spans > 1e-9 * np.abs(points).max(), 0.15 * spans, spans.max() / 2 or 1.0)
+        return np.c_[points.min(axis=0) - margin, points.max(axis=0) + margin]
+    box = as_floats(limits, "limits")
+    if box.shape not in [(2,), (points.shape[1], 2)] or (np.diff(box) <= 0).any():
+        raise ValueError(f"limits must be (low, high), or one such pair for each axis, not {limits!r}.")
+    return np.broadcast_to(box, (points.shape[1], 2))
+
+
+def _unit(bends: Network, direction: ArrayLike | None) -> Array:
+    if direction is None:
+        u = bends.weights[np.abs(bends.coefficients).argmax()] if bends.width else np.eye(1, bends.dim)[0]
+        return u * np.sign(u[np.abs(u).argmax()])
+    u = as_vector(direction, "direction")
+    if len(u) != bends.dim or not u.any():
+        raise ValueError(f"direction needs {bends.dim} entries, not all zero. Got {direction!r}.")
+    return u / np.linalg.norm(u)
