@@ -76,7 +76,7 @@ def neuron_correlation(w: ArrayLike, b: ArrayLike = 0.0) -> Array:
         chance = np.exp(ways - ways.max())
         z = np.add.outer(z, size * (count - 2 * minus)).ravel()
         mass = np.outer(mass, (-1.0) ** minus * chance / chance.sum()).ravel()
-    return Network(np.ones((len(z), 1)), z, mass)(biases[..., None])
+    return Network(np.ones((len(z), 1)), z, mass)(biases.ravel()).reshape(biases.shape)[()]
 
 
 def optimal_parity_network(d: int) -> Network:
