@@ -1,5 +1,6 @@
 """Pictures of any network. Each draws on ``ax``, or on a new pyplot figure, and returns the axes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from .inputs import Array, as_data, as_floats, as_vector
+from .inputs import Array, as_data, as_floats, as_nonnegative, as_vector
 from .network import Network
 from .style import DATA, OPTIMAL, SIGNED
 
@@ -24,11 +25,13 @@ def plot_surface(
     color: str = DATA,
     colorbar: bool = False,
 ) -> Axes:
-    """A network on the plane: its values, the lines where it bends, and the data coloured by label.
+    """A network on the plane: its values, the lines where it bends in its domain, and the data.
 
-    ``limits`` is ``(low, high)``, or such a pair for each axis. The colours run from ``-vmax`` to
-    ``vmax``. A line's width grows with its neuron's :math:`|a|`, and is full at ``amax``. Fix these three
-    to compare pictures. ``color="none"`` hides the lines.
+    ``limits`` is ``(low, high)``, or such a pair for each axis. Values and labels share colours, from
+    ``-vmax`` to ``vmax``. A line's width grows with its neuron's :math:`|a|`, and is full at ``amax``.
+    Fix these three to compare pictures. ``color="none"`` hides the lines.
+
+    >>> ax = rn.plot_surface(rn.optimal_parity_network(2), *rn.parity_dataset(2), limits=(-2, 2))
     """
     if net.dim != 2:
         raise ValueError(
@@ -39,19 +42,19 @@ def plot_surface(
     box = _window(limits, points, np.outer(np.r_[b, -b], [1, 1]), net.radius)
     centres = (np.linspace(low, high, 401)[1::2] for low, high in box)
     values = net(np.stack(np.meshgrid(*centres), axis=-1))
-    vmax = vmax or np.abs(values if labels is None else labels).max() or 1.0
+    vmax = as_nonnegative(vmax or np.abs(values if labels is None else labels).max() or 1.0, "vmax")
     shades: dict[str, Any] = {"cmap": SIGNED, "vmin": -vmax, "vmax": vmax}
     ax = _axes(ax)
-    aspect: Any = "equal" if np.ptp(box, axis=1).max() < 3 * np.ptp(box, axis=1).min() else "auto"
-    image = ax.imshow(values, origin="lower", extent=tuple(box.flat), aspect=aspect, **shades)
+    aspect = "equal" if np.ptp(box, axis=1).max() < 3 * np.ptp(box, axis=1).min() else "auto"
+    image = ax.imshow(values, origin="lower", extent=tuple(box.flat), interpolation="nearest", **shades)
     feet = box.mean(axis=1) - (W @ box.mean(axis=1) + b)[:, None] * W  # nearest to the window's centre
     along = np.ptp(box, axis=1).sum() * W[:, ::-1] * [-1, 1]
-    widths = 2.5 * np.sqrt(np.minimum(size / (amax or size.max(initial=0)), 1))
+    widths = 2.5 * np.sqrt(np.minimum(size / as_nonnegative(amax or size.max(initial=0), "amax"), 1))
     ends = list(np.stack([feet - along, feet + along], axis=1))
     ax.add_collection(LineCollection(ends, linewidths=widths, colors=color), autolim=False)
     fill = {"color": "white"} if labels is None else {"c": labels, **shades}
     ax.scatter(*points.T, s=36 if len(points) <= 100 else 14, edgecolors=DATA, zorder=3, **fill)
-    ax.set(xlim=box[0], ylim=box[1], xlabel="$x_1$", ylabel="$x_2$")
+    ax.set(xlim=box[0], ylim=box[1], aspect=aspect, xlabel="$x_1$", ylabel="$x_2$")
     if colorbar:
         ax.figure.colorbar(image, ax=ax, label="$g(x)$")
     return ax
@@ -73,9 +76,10 @@ def plot_profile(
     that of the neuron with the largest :math:`|a|`. Unless the network is a ridge function along it, data
     that it fits can lie off the curve. ``limits`` is ``(low, high)``, and ``style`` goes to ``ax.plot``.
     """
-    (points, labels), bends = _data(net, X, y), net.simplified()
-    u, centre = _unit(bends, direction), points.sum(axis=0) / max(len(points), 1)
+    (points, labels), u = _data(net, X, y), _unit(net.simplified(), direction)
+    centre = points.sum(axis=0) / max(len(points), 1)
     base = centre - (centre @ u) * u
+    bends = replace(net, radius=np.inf).simplified()  # the picture may reach beyond the domain
     crosses = np.abs(bends.weights @ u) > 1e-12
     kinks = -(bends.weights @ base + bends.biases)[crosses] / (bends.weights @ u)[crosses]
     low, high = _window(limits, points @ u[:, None], kinks[:, None], net.radius)[0]
@@ -104,15 +108,9 @@ def plot_directions(
     bins, share = np.rint(np.degrees(angles) / 3).astype(int) % 60, size / size.sum()
     filled, ax, top = np.unique(bins), _axes(ax), 180 if plane else 90
     ax.bar(3 * filled, np.bincount(bins, share)[filled], **{"width": 2.6, "color": OPTIMAL, **style})
-    start = (
-        "the given direction"
-        if direction is not None
-        else "the $x_1$ axis"
-        if plane
-        else "the largest neuron"
-    )
+    default = "the $x_1$ axis" if plane else "the largest neuron"
     ax.set(xlim=(-3, top + 3), xticks=np.linspace(0, top, 7), ylabel="share of the norm")
-    ax.set_xlabel(f"degrees from {start}")
+    ax.set_xlabel(f"degrees from {default if direction is None else 'the given direction'}")
     return ax
 
 
