@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import importers, storage
 from .grouping import equal_rows
 from .inputs import ROUNDING, Array, as_floats, as_vector
 
@@ -162,6 +164,39 @@ class Network:
         10.0
         """
         return float(np.abs(self.simplified().coefficients).sum())
+
+    @classmethod
+    def from_sklearn(cls, model: Any, radius: float = math.inf) -> Network:
+        """The function of a fitted ``MLPRegressor`` with one hidden ReLU layer and one output.
+
+        The result is checked against ``model.predict``. Any other model raises ``ValueError``.
+        """
+        W, b, a, c = importers.sklearn_arrays(model)
+        return cls(W, b, a, constant=c, radius=radius)
+
+    @classmethod
+    def from_torch(cls, model: Any, radius: float = math.inf) -> Network:
+        """The function of a torch module that computes Linear, ReLU, Linear, with one output.
+
+        The weights may be of any float type, and convert exactly. The result is checked against a copy
+        of the model in evaluation mode and double precision. Any other model raises ``ValueError``.
+        """
+        W, b, a, c = importers.torch_arrays(model)
+        return cls(W, b, a, constant=c, radius=radius)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .npz archive at exactly ``path``. If that fails, an earlier file there stays whole.
+
+        >>> rn.Network([[3, 4]], biases=[0], coefficients=[2]).save("net.npz")
+        >>> rn.Network.load("net.npz")
+        Network(1 neuron in 2 dimensions, R-norm 10)
+        """
+        storage.write(path, {name: getattr(self, name) for name in storage.FIELDS})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Network:
+        """What :meth:`save` wrote, to the bit. A damaged, foreign or newer file raises ``ValueError``."""
+        return storage.read(path, cls)
 
     def __add__(self, other: Network) -> Network:
         if not isinstance(other, Network):

@@ -53,7 +53,9 @@ def plot_surface(
     ends = list(np.stack([feet - along, feet + along], axis=1))
     ax.add_collection(LineCollection(ends, linewidths=widths, colors=color), autolim=False)
     fill = {"color": "white"} if labels is None else {"c": labels, **shades}
-    ax.scatter(*points.T, s=36 if len(points) <= 100 else 14, edgecolors=DATA, zorder=3, **fill)
+    ax.scatter(
+        points[:, 0], points[:, 1], 36 if len(points) <= 100 else 14, edgecolors=DATA, zorder=3, **fill
+    )
     ax.set(xlim=box[0], ylim=box[1], aspect=aspect, xlabel="$x_1$", ylabel="$x_2$")
     if colorbar:
         ax.figure.colorbar(image, ax=ax, label="$g(x)$")

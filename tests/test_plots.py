@@ -1,0 +1,111 @@
+import io
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot
+
+import rnorm_edu as rn
+from rnorm_edu.style import panels
+
+matplotlib.use("agg")
+pytestmark = pytest.mark.filterwarnings("error")
+
+NET = rn.Network([[3, 4], [0, -1]], [1, 0.5], [0.8, -1], [0.5, 0], 2)
+X, Y = np.array([[0.0, 1], [2, -1], [-1, 3]]), np.array([1.0, -4, 2])
+PLOTS = [rn.plot_surface, rn.plot_profile, rn.plot_directions]
+
+
+@pytest.fixture
+def ax():
+    return panels()[1]
+
+
+def bars(ax):
+    return {round(bar.get_center()[0]): bar.get_height() for bar in ax.patches}
+
+
+def test_each_pixel_holds_the_value_at_its_centre(ax):
+    image = rn.plot_surface(NET, ax=ax, limits=[(-1, 3), (0, 2)], vmax=7, colorbar=True).images[0]
+    values = image.get_array()
+    assert (image.origin, list(image.get_extent()), image.get_clim()) == ("lower", [-1, 3, 0, 2], (-7, 7))
+    assert values[10, 150] == pytest.approx(NET([-1 + 4 * 150.5 / 200, 2 * 10.5 / 200]))
+    assert (ax.get_xlim(), ax.get_ylim(), len(ax.figure.axes)) == ((-1, 3), (0, 2), 2)
+
+
+def test_lines_lie_on_the_hyperplanes_cross_the_window_and_widen_with_the_coefficient(ax):
+    lines = rn.plot_surface(NET, ax=ax, limits=[(50, 54), (-2, 2)], amax=16).collections[0]
+    for ends, w, b in zip(lines.get_segments(), NET.weights, NET.biases, strict=True):
+        assert ends @ w + b == pytest.approx([0, 0], abs=1e-12)
+    assert min(ends[:, 0]) < 50 and max(ends[:, 0]) > 54
+    assert lines.get_linewidths() == pytest.approx([2.5 / 2, 2.5 / 4])
+
+
+def test_the_data_is_in_view_and_shares_the_colours_of_the_surface(ax):
+    dots = rn.plot_surface(NET, X, Y, ax).collections[1]
+    assert np.array_equal(dots.get_offsets(), X) and np.array_equal(dots.get_array(), Y)
+    assert dots.get_clim() == ax.images[0].get_clim() == (-4, 4)
+    assert all(ax.viewLim.fully_contains(*x) for x in X)
+
+
+@pytest.mark.parametrize("direction, u", [(None, [0.6, 0.8]), ([-2, 0], [-1, 0])])
+def test_the_profile_is_exact_along_the_line_through_the_mean(ax, direction, u):
+    curve, dots = rn.plot_profile(NET, X, Y, ax, direction=direction, limits=(-5, 6)).lines
+    z, mean = np.linspace(-5, 6, 99), X.mean(axis=0)
+    assert np.interp(z, *curve.get_data()) == pytest.approx(NET(mean + np.outer(z - mean @ u, u)))
+    assert dots.get_xydata() == pytest.approx(np.c_[X @ u, Y])
+
+
+def test_a_profile_keeps_the_kinks_on_the_edge_of_the_domain(ax):
+    curve, dots = rn.plot_profile(rn.sawtooth(np.ones(4), 4), *rn.parity_dataset(4), ax, color="red").lines
+    assert np.interp(dots.get_xdata(), *curve.get_data()) == pytest.approx(dots.get_ydata())
+    assert curve.get_color() == "red"
+
+
+def test_without_data_the_profile_shows_every_kink(ax):
+    low, high = rn.plot_profile(rn.ridge_network([0, 100, 101, 200], [0, 1, 0, 2]), ax=ax).get_xlim()
+    assert 99 < low < 100 and 101 < high < 102
+
+
+def test_directions_in_the_plane_turn_anticlockwise(ax):
+    assert bars(rn.plot_directions(NET, ax)) == pytest.approx({54: 0.8, 90: 0.2})
+    turned = rn.plot_directions(NET, panels()[1], direction=[0, 3])
+    assert bars(turned) == pytest.approx({144: 0.8, 0: 0.2})
+
+
+def test_directions_in_space_start_from_the_largest_neuron(ax):
+    net = rn.Network([[0, 0, 1], [-1, 0, 0], [1, 1, 0]], [0, 0, 0], [1, -7, 2**0.5])
+    assert bars(rn.plot_directions(net, ax)) == pytest.approx({0: 0.7, 45: 0.2, 90: 0.1})
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_a_network_with_no_neurons_is_drawn_on_a_new_pyplot_figure(plot):
+    figure = plot(NET - NET).figure
+    assert figure is pyplot.gcf()
+    figure.savefig(io.BytesIO(), dpi=20)
+    pyplot.close(figure)
+
+
+@pytest.mark.parametrize("plot", PLOTS[:2])
+def test_one_point_without_a_label_gets_a_window(plot, ax):
+    assert np.ptp(plot(NET, [[1, 1]], ax=ax).get_xlim()) == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda: rn.plot_surface(rn.optimal_parity_network(4)), "2 dimensions"),
+        (lambda: rn.plot_surface(NET, y=Y), "without X"),
+        (lambda: rn.plot_surface(NET, X[:, :1]), "columns"),
+        (lambda: rn.plot_surface(NET, limits=(1, 1)), "limits"),
+        (lambda: rn.plot_surface(NET, vmax=-1), "vmax"),
+        (lambda: rn.plot_profile(NET, limits=(1, 2, 3)), "limits"),
+        (lambda: rn.plot_profile(NET, direction=[0, 0]), "direction"),
+        (lambda: rn.plot_directions(NET, direction=[1]), "direction"),
+    ],
+)
+def test_bad_input_is_named_before_a_figure_opens(call, message):
+    before = pyplot.get_fignums()
+    with pytest.raises(ValueError, match=message):
+        call()
+    assert pyplot.get_fignums() == before
