@@ -110,6 +110,7 @@ def periodic_network(
 
     For d ≤ 16 every corner is checked, and a draw that misses is replaced. Above that nothing is
     checked: there are enough ridges to bring the chance of missing any corner below 1e-12.
+    The result is wide: about a million neurons for a cosine at d = 64 and eps = 0.25.
 
     >>> net = rn.periodic_network(lambda z: np.cos(2 * np.pi * z), [0.6, 0.8], 1, 2 * np.pi, eps=0.1)
     >>> bool(abs(net([1, 1]) - np.cos(2 * np.pi * 1.4)) <= 0.1)
