@@ -28,21 +28,30 @@ def taut_string(x: Array, low: Array, high: Array) -> tuple[Array, Array]:
     # Gates a rounding error wider keep the string from bending at points that lie on a line.
     margin = 2 * ULP * np.abs(low + high).max()
     bottom, top = low - margin, high + margin
-    # Unless one line passes every gate, the last straight piece does not depend on where the string
-    # starts. So one pass finds the right-hand end, and a pass back from there finds the rest.
-    (x0, y0, _), (x1, y1, _) = _pull(x, bottom, top, (low[0] + high[0]) / 2)[-2:]
-    end = y1 + (y1 - y0) / (x1 - x0) * (x[-1] - x1)
-    _, heights, indices = np.array(_pull(-x[::-1], bottom[::-1], top[::-1], end))[::-1].T
-    touched = len(x) - 1 - indices.astype(int)
-    return touched, np.clip(heights, low[touched], high[touched])
+    path = _pull(x, bottom, top, (low[0] + high[0]) / 2, 0.0)
+    if len(path) > 2:
+        # The last straight piece does not depend on where the string started, though the first does.
+        # So pull it again, backward from its last contact.
+        _, height, last = path[-1]
+        back = _pull(-x[last::-1], bottom[last::-1], top[last::-1], height, -_slope(*path[-2:]))
+        path = [(-position, height, last - i) for position, height, i in reversed(back)]
+    knots, heights, touched = map(np.array, zip(*path))
+    heights = np.clip(heights, low[touched], high[touched])
+    # Around a corner the wider gates still add bends of rounding size. Drop them if the fit allows.
+    gaps = np.diff(knots)
+    real = np.r_[True, np.abs(slope_changes(knots, heights)) > margin * (1 / gaps[:-1] + 1 / gaps[1:]), True]
+    fewer = np.interp(x[touched[0] : touched[-1]], knots[real], heights[real])
+    if np.abs(fewer - np.interp(x[touched[0] : touched[-1]], knots, heights)).max() <= 4 * margin:
+        return touched[real], heights[real]
+    return touched, heights
 
 
 def _slope(p: Post, q: Post) -> float:
     return (q[1] - p[1]) / (q[0] - p[0])
 
 
-def _pull(x: Array, low: Array, high: Array, start: float) -> list[Post]:
-    """The shortest path from height ``start`` at the first gate, leaving the last with the least turn."""
+def _pull(x: Array, low: Array, high: Array, start: float, incoming: float) -> list[Post]:
+    """The shortest path from a height and a slope at the first gate, leaving with the least turn."""
     path: list[Post] = [(float(x[0]), float(start), 0)]
     # The funnel: the shortest paths from the end of `path` to the top and the bottom of the last gate.
     tops: deque[Post] = deque()
@@ -58,5 +67,5 @@ def _pull(x: Array, low: Array, high: Array, start: float) -> list[Post]:
             while not own and other and sign * _slope(path[-1], post) < sign * _slope(path[-1], other[0]):
                 path.append(other.popleft())
             own.append(post)
-    incoming = _slope(*path[-2:]) if len(path) > 1 else 0.0
+    incoming = _slope(*path[-2:]) if len(path) > 1 else incoming
     return [*path, min(tops[0], bottoms[0], key=lambda post: abs(_slope(path[-1], post) - incoming))]

@@ -9,7 +9,6 @@ from ..inputs import Array
 
 #: Activations computed at once, to stay in the processor's cache.
 BLOCK = 2**17
-T = dict(fr=1.0, c0=0.5, fs=25, cs=10, s0=0.2, dsup=0.3, jolt=0.7, flr=0.5, f1=0.03, jf=0.6, sup=1.0, mom=0.6)
 
 
 def unit(neurons: Array) -> Array:
@@ -31,20 +30,22 @@ class Climber:
         self.rng, self.mean, self.scale = rng, X.mean(axis=0), np.sqrt(X.var(axis=0).mean())
         self.lifted = np.c_[(X - self.mean) / self.scale, np.ones(len(X))].astype(np.float32)
 
-    def __call__(self, dual: Array, support: Array) -> Array:
-        """The neurons reached from those of ``support``, followed by those from new starts."""
+    def __call__(self, dual: Array, support: Array, gap: float) -> Array:
+        """The neurons reached from those of ``support``, followed by those from new starts.
+
+        The smaller the master's duality ``gap``, the finer the detail that matters.
+        """
         rng, points = self.rng, self.lifted[:, :-1]
         n, d = points.shape
         support = np.c_[support[:, :-1], (support[:, -1] + support[:, :-1] @ self.mean) / self.scale]
-        count = max(int(T["fr"] * n), 100)
-        jolted = rng.choice(support, int(T["jf"] * count))
-        jolted += rng.normal(size=jolted.shape) * T["jolt"] / np.sqrt(d)
-        fresh = np.r_[jolted, random_neurons(points, count - len(jolted), rng)]
-        toward_points = np.pad(rng.choice(points, int(T["dsup"] * n)), [(0, 0), (0, 1)])
+        count = max(n // 2, 60)
+        jolted = rng.choice(support, count) + rng.normal(size=(count, d + 1)) * 0.7 / np.sqrt(d)
+        fresh = np.r_[jolted, random_neurons(points, 2 * count // 3, rng)]
+        toward_points = np.pad(rng.choice(points, 2 * n // 3), [(0, 0), (0, 1)])
         dual = (dual / np.abs(dual).max()).astype(np.float32)
         # A wide blur sees far and a narrow one sees detail, so the widths vary from round to round.
-        near = np.geomspace(T["s0"] * rng.choice([0.1, 0.3, 1, 2]), 0.005, T["cs"])
-        far = np.geomspace(T["c0"] * rng.choice([0.5, 1, 2]), T["f1"], T["fs"])
+        near = min(0.4, gap * rng.choice([1, 4, 16, 64])) * np.geomspace(1, 0.03, 13)
+        far = np.geomspace(rng.choice([0.2, 0.35, 0.7]), 0.03, 25)
         found = np.r_[self._climb(dual, np.r_[support, toward_points], near), self._climb(dual, fresh, far)]
         found = unit(found.astype(float))
         found[:, -1] = found[:, -1] * self.scale - found[:, :-1] @ self.mean
@@ -61,7 +62,7 @@ class Climber:
                 W = block[:, :-1]
                 gradient[:, :-1] -= np.einsum("ij,ij->i", gradient[:, :-1], W)[:, None] * W
                 gradient *= (uphill / np.sqrt(np.einsum("ij,ij->i", gradient, gradient) + 1e-30))[:, None]
-                velocity *= T["mom"]
+                velocity *= 0.6
                 velocity += gradient
-                block[:] = unit(block + T["flr"] * blur * velocity)
+                block[:] = unit(block + 0.4 * blur * velocity)
         return neurons

@@ -83,7 +83,7 @@ def solve_master(
         excess = np.abs(start.dual @ A).max()
         shrink = 1 / (max(excess, 1) * (1 + 0.3 * max(excess - 1, 1e-6)))
         dual, a = shrink * start.dual, start.coefficients
-        mu = start.cost * (1 - shrink) / (m + k)
+        mu = (start.cost + 1e-9) * (1 - shrink) / (m + k)
     c = dual @ A
     z = np.concatenate([1 - c, 1 + c])
     x = np.maximum(mu / z, np.concatenate([a, -a]))

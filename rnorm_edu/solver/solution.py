@@ -22,6 +22,8 @@ Status = Literal["optimal", "stalled", "time_limit"]
 FIT = 1e-6
 #: Rounding may add to that, but never more than this fraction of the range.
 MOST_ROUNDING = 1e-3
+#: Seconds before a progress bar appears.
+PROGRESS_AFTER = 2
 
 _VERDICTS = {
     "optimal": "Optimal: no network that fits has a norm more than 0.001% below this one's.",
@@ -130,7 +132,7 @@ def _minimise(
     from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
 
     options: dict[str, Any] = {} if progress else {"disable": True}  # else tqdm heeds TQDM_DISABLE
-    with tqdm(desc="solve", unit=" rounds", delay=2, leave=False, **options) as bar:
+    with tqdm(desc="solve", unit=" rounds", delay=PROGRESS_AFTER, leave=False, **options) as bar:
 
         def report(upper: float, lower: float) -> None:
             scale = problem.height / problem.length

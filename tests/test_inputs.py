@@ -1,0 +1,97 @@
+"""Data as users pass it gives the same answer as clean data, or an error that names the cause."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+
+import rnorm_edu as rn
+
+X = np.array([[0, 0, 0], [0, 1, 0], [1, 0, 1], [1, 1, 0], [0, 0, 1], [1, 1, 1], [1, 0, 0]], dtype=float)
+Y = np.array([0, 1, 1, 0, 1, 1, 1], dtype=float)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.ndarray.tolist,
+        np.asfortranarray,
+        pd.DataFrame,
+        lambda a: a.astype(bool),
+        lambda a: a.astype(np.uint8),
+        lambda a: a.astype(np.float32),
+        lambda a: a.astype(object),
+        lambda a: a.reshape(len(a), -1),
+        lambda a: pd.DataFrame(a).astype("Int64"),
+    ],
+)
+def test_every_container_gives_the_same_answer(convert):
+    assert rn.solve(convert(X), convert(Y)).upper == pytest.approx(rn.solve(X, Y).upper, rel=1e-6)
+
+
+def test_a_flat_x_is_a_line():
+    assert rn.solve(pd.Series([0, 1, 2]), pd.Series([0, 1, 0])).upper == 2
+
+
+def test_inputs_are_not_written_to():
+    points, labels = X.copy(), Y.copy()
+    points.flags.writeable = labels.flags.writeable = False
+    assert rn.solve(points, labels, 0.1).status == "optimal"
+
+
+@pytest.mark.parametrize(
+    "points, labels, message",
+    [
+        ([[0, 1], [2, np.nan]], [0, 1], "X has NaN.* row 1, column 1"),
+        ([[0, 1], [2, 3]], [np.inf, 1], "y has infinity at row 0"),
+        ([[0, 1], ["two", 3]], [0, 1], "the text 'two' at row 1, column 0"),
+        ([[0, None], [2, 3]], [0, 1], "None at row 0, column 1"),
+        (pd.DataFrame({"a": [1, 2], "b": pd.array([1, None])}), [0, 1], "row 1, column 1"),
+        (np.ma.array([0, 1], mask=[0, 1]), [0, 1], "missing value.* row 1"),
+        ([1j, 2], [0, 1], "not a real number"),
+        (np.array(["2020", "2021"], dtype="datetime64[Y]"), [0, 1], "dates"),
+        (scipy.sparse.eye(2), [0, 1], "sparse"),
+        ([[0, 1], [2]], [0, 1], "rows of X differ in length"),
+        ([], [], "empty"),
+        (np.zeros((2, 0)), [0, 1], "empty"),
+        (np.zeros((2, 2, 2)), [0, 1], "one row for each point"),
+        ([0, 1, 2], [0, 1], "3 rows and 2 labels"),
+        ([0, 1], [[0, 1], [1, 0]], "single column"),
+        ([[0, 0], [1, 1], [2, 0], [1, 1]], [0, 1, 0, 4], r"Rows 1 and 3 .* eps=1\.5"),
+        ([[0.0, 1], [-0.0, 1], [2, 0]], [0, 1, 0], "Rows 0 and 1"),
+        ([0, 1, 1 + 2e-16, 2], [0, 0, 1, 0], "rows 1 and 2"),
+    ],
+)
+def test_bad_data_is_named(points, labels, message):
+    with pytest.raises(ValueError, match=message):
+        rn.solve(points, labels)
+
+
+@pytest.mark.parametrize("name", ["eps", "time_limit"])
+@pytest.mark.parametrize("value", [-0.1, np.nan, "1"])
+def test_bad_options_are_named(name, value):
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        rn.solve(X, Y, **{name: value})
+
+
+def test_the_suggested_eps_works():
+    points, labels = [[0, 0], [0, 0], [1, 0], [0, 1], [1, 1], [2, 2]], [0.1, 0.8, 3, 3, 0, 5]
+    with pytest.raises(ValueError) as error:
+        rn.solve(points, labels, eps=0.34)
+    eps = float(str(error.value).split("eps=")[1].split(",")[0])
+    assert eps == pytest.approx(0.35)
+    assert rn.solve(points, labels, eps).status == "optimal"
+
+
+def test_too_many_rows_are_refused_before_any_table_is_made():
+    points = np.random.default_rng(0).normal(size=(6_001, 2))
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="6,001 rows. The limit is 6,000"):
+        rn.solve(points, points[:, 0] ** 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5e6
+    with pytest.raises(ValueError, match="2,000,000 on a line"):
+        rn.solve(np.zeros(2_000_001), np.zeros(2_000_001))
