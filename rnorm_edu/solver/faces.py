@@ -24,7 +24,7 @@ BLOCK = 2**16
 
 def faces_in_reach(n: int, d: int) -> bool:
     """Whether a pass takes no more than a second or two, and its table a few hundred megabytes."""
-    return d <= 8 and math.comb(n, d) * (n + 4 * 2**d) <= 1.2e8
+    return d <= 8 and math.comb(n, d) * max(n, 10 * 2**d) <= 7e7
 
 
 class Faces:
@@ -32,6 +32,7 @@ class Faces:
 
     def __init__(self, X: Array) -> None:
         self.X, self.nudge = X, 0.0
+        self.shortlist: list[list[Array]] = []
         n, d = X.shape
         self.subsets = np.array(list(itertools.product([0.0, 1.0], repeat=d))[1:])
         self.members = np.argsort(-self.subsets, axis=1, kind="stable")
@@ -75,36 +76,53 @@ class Faces:
         nudge = np.clip(NUDGE_COST / cost, 1e-13, 1e-7)
         if not 0 < self.nudge < 3 * nudge:
             self._prepare(nudge / 3)
-        lifted, points = self.lifted, self.lifted[:, :-1]
         shift = self.affine @ (dual @ self.affine)
-        margin = self.nudge * cost + np.abs(shift) @ np.linalg.norm(points, axis=1)
-        dual = dual - shift
-        terms, tolerance = dual[:, None] * lifted, 1e-12 * np.abs(dual).sum()
-        for V, on, leaves_on in self._vertices():
-            own = dual[V]
-            g = on @ terms + np.einsum("vk,vkj->vj", own * leaves_on, lifted[V])
-            # At a peak the kinks on the hyperplane all bend one way, and moving the bias does not help.
-            total, size = own @ self.subsets.T, np.abs(own) @ self.subsets.T
-            slope = g[:, -1:] + (own * (0.5 - leaves_on)) @ self.subsets.T
-            rows, S = np.nonzero(
-                (np.abs(total) >= size - tolerance) & (np.abs(slope) <= size / 2 + tolerance)
-            )
-            through = np.take_along_axis(V[rows], self.members[S], axis=1)
-            count, anchor = self.subsets.sum(axis=1)[S], points[through[:, 0]]
-            w = g[rows, :-1] - g[rows, -1:] * anchor
-            edges: list[Array] = []
-            for k in range(1, V.shape[1]):  # Gram-Schmidt along S
-                edge = points[through[:, k]] - anchor
-                for earlier in edges * 2:
-                    edge -= np.einsum("ij,ij->i", edge, earlier)[:, None] * earlier
-                edge *= ((count > k) / np.sqrt(np.einsum("ij,ij->i", edge, edge)))[:, None]
-                edges.append(edge)
-            for edge in edges * 2:
-                w -= np.einsum("ij,ij->i", w, edge)[:, None] * edge
-            hoped = np.sqrt(np.einsum("ij,ij->i", w, w))
-            w /= np.maximum(hoped, 1e-300)[:, None]
-            neurons = np.c_[w, -np.einsum("ij,ij->i", w, anchor)]
-            Z = neurons @ lifted.T
-            found = np.abs(np.abs(Z, out=Z) @ dual) / 2
-            top = found.max(initial=0.0)
-            yield neurons[((np.abs(found - hoped) < 1e-7 * top) | (found == top)) & (found > 0)], top + margin
+        margin = self.nudge * cost + np.abs(shift) @ np.linalg.norm(self.lifted[:, :-1], axis=1)
+        self.shortlist = []
+        for block in self._vertices():
+            neurons, found, rows = self._peaks(dual - shift, *block)
+            best = np.unique(rows[np.argsort(-found)[: max(len(block[0]) // 30, 1000 // len(self.blocks))]])
+            self.shortlist.append([part[best] for part in block])
+            yield neurons, found.max(initial=0.0) + margin
+
+    def shortlisted(self, dual: Array) -> Array | None:
+        """The peaks around the vertices that did best in the last pass, if that saves much work."""
+        if len(self.shortlist) < 2:
+            return None
+        return self._peaks(dual, *map(np.concatenate, zip(*self.shortlist)))[0]
+
+    def _peaks(self, dual: Array, V: Array, on: Array, leaves_on: Array) -> tuple[Array, Array, Array]:
+        """The neurons that peak on these vertices' faces, their correlations, and their vertices."""
+        lifted, points, own = self.lifted, self.lifted[:, :-1], dual[V]
+        g = on @ (dual[:, None] * lifted) + np.einsum("vk,vkj->vj", own * leaves_on, lifted[V])
+        # At a peak the kinks on the hyperplane all bend one way, and moving the bias does not help.
+        total, size = own @ self.subsets.T, np.abs(own) @ self.subsets.T
+        slope = g[:, -1:] + (own * (0.5 - leaves_on)) @ self.subsets.T
+        leeway = 1e-12 * np.abs(dual).sum()
+        rows, S = np.nonzero((np.abs(total) >= size - leeway) & (np.abs(slope) <= size / 2 + leeway))
+        through = np.take_along_axis(V[rows], self.members[S], axis=1)
+        count, anchor = self.subsets.sum(axis=1)[S], points[through[:, 0]]
+        w = g[rows, :-1] - g[rows, -1:] * anchor
+        edges: list[Array] = []
+        for k in range(1, V.shape[1]):  # Gram-Schmidt along S, twice over for accuracy
+            edge = _perpendicular(points[through[:, k]] - anchor, edges * 2)
+            edges.append(edge * ((count > k) / np.sqrt(_dot(edge, edge)))[:, None])
+        w = _perpendicular(w, edges * 2)
+        hoped = np.sqrt(_dot(w, w))
+        w /= np.maximum(hoped, 1e-300)[:, None]
+        neurons = np.c_[w, -_dot(w, anchor)]
+        Z = neurons @ lifted.T
+        found = np.abs(np.abs(Z, out=Z) @ dual) / 2
+        top = found.max(initial=0.0)  # a neuron that lies outside its face finds less or more than hoped
+        peak = ((np.abs(found - hoped) < 1e-6 * top) | (found == top)) & (found > 0)
+        return neurons[peak], found[peak], rows[peak]
+
+
+def _dot(u: Array, v: Array) -> Array:
+    return np.einsum("ij,ij->i", u, v)
+
+
+def _perpendicular(vectors: Array, units: list[Array]) -> Array:
+    for unit in units:
+        vectors -= _dot(vectors, unit)[:, None] * unit
+    return vectors

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack, qr
 
-from ..inputs import Array
+from ..inputs import ROUNDING, Array
 from .problem import Problem
 
 MAX_STEPS = 80
@@ -26,6 +26,7 @@ class Fit(NamedTuple):
     errors: Array  # e: where in its gate each point is passed
     dual: Array
     misfit: float  # how far the neurons are from passing there
+    gap: float  # the relative duality gap
 
     @property
     def cost(self) -> float:
@@ -81,14 +82,14 @@ def solve_master(
     else:
         # Shrink the old dual until it is strictly feasible for the new neurons, and centre around it.
         excess = np.abs(start.dual @ A).max()
-        shrink = 1 / (max(excess, 1) * (1 + 0.3 * max(excess - 1, 1e-6)))
+        shrink = 1 / (max(excess, 1) * (1 + 0.3 * max(excess - 1, min(start.gap, 1), 1e-6)))
         dual, a = shrink * start.dual, start.coefficients
         mu = (start.cost + 1e-9) * (1 - shrink) / (m + k)
     c = dual @ A
     z = np.concatenate([1 - c, 1 + c])
     x = np.maximum(mu / z, np.concatenate([a, -a]))
     if k:
-        floor = (mu + np.hypot(mu, slack * dual) - slack * np.abs(dual)) / (2 * slack)
+        floor = (mu + mu**2 / (np.hypot(mu, slack * dual) + slack * np.abs(dual))) / (2 * slack)
         pull = np.concatenate([np.maximum(dual, 0) + floor, np.maximum(-dual, 0) + floor])
         x, z = np.concatenate([x, mu / pull]), np.concatenate([z, pull])
     P, N, U, V = slice(m), slice(m, 2 * m), slice(2 * m, 2 * m + k), slice(2 * m + k, None)
@@ -99,11 +100,12 @@ def solve_master(
         errors = (x[V] - x[U]) / 2 if k else np.zeros(n)
         residual = problem.without_affine(y - errors - A @ a)
         total, cost = x @ z, x[: 2 * m].sum()
-        fit = Fit(a, errors, dual, float(np.abs(residual).max()))
-        error = max((total + abs(dual @ residual)) / (gap * cost + 1e-13), fit.misfit / min(misfit, 10 * gap))
+        fit = Fit(a, errors, dual, float(np.abs(residual).max()), total / cost)
+        close = min(misfit, 10 * gap) + ROUNDING * cost
+        error = max((total + abs(dual @ residual)) / (gap * cost + 1e-13), fit.misfit / close)
         if error < best_error:
             best, best_error = fit, error
-        if error <= 1 or total < 1e-13 * cost or not error < 1e6 * best_error:
+        if error <= 1 or total < 1e-13 * cost or not np.isfinite(error):
             break
         ratio = x / z
         weights = ratio[P] + ratio[N]
@@ -134,5 +136,7 @@ def solve_master(
                 centring = ((x + forward * dx) @ (z + back * dz) / total) ** 2
                 target = (max(centring * total, 0.3 * gap * cost) / len(x) - dx * dz) / z - x
         x, z, dual = x + forward * dx, z + back * dz, dual + back * step
+    if start is not None and best_error > 100:  # a warm start can jam against the boundary
+        return solve_master(problem, A, gap, None, misfit)
     assert best is not None
     return best

@@ -36,7 +36,7 @@ class Search:
         self.climbing = d > 2 and (self.exact is None or n**d > 1e5)
         # The gain that is not worth waiting for. It grows with n, as the price of a round does.
         self.negligible = float(np.clip(1e-3 * (n / 500) ** 3, 5e-4, 2e-2))
-        self.lower, self.dual, self.gap = 0.0, np.zeros(n), LOOSEST
+        self.lower, self.dual, self.gap, self.patience = 0.0, np.zeros(n), LOOSEST, 1.0
         self.costs: list[float] = []
         self._refit(random_neurons(problem.X, max(3 * n, 100), rng), None)
         self.mean_dual = self.fit.dual
@@ -73,6 +73,11 @@ class Search:
     def _exact_round(self, pricing: Sweep | Faces) -> bool:
         """Price every neuron, and return whether there is reason and time to go on."""
         dual, blocks, bound = self.problem.without_affine(self.fit.dual), [], 0.0
+        if isinstance(pricing, Faces) and (found := pricing.shortlisted(dual)) is not None:
+            # While the faces that did best last time still beat the fit, the rest can wait.
+            excess = strengths(self.problem.X, dual, found).max() - 1
+            if max(excess, self.gap) > self.patience and self._gain() > PROVED / 10:
+                return self._exact_step(dual, found, max(excess, 0) + self.gap)
         for neurons, top in pricing(dual):
             blocks.append(neurons)
             bound = max(bound, top)
@@ -82,8 +87,11 @@ class Search:
         unproved = 1 - self.lower / self.fit.cost
         if unproved < PROVED / 2 and self.fit.misfit < PROVED:
             return False
+        self.patience = max(unproved / 100, PROVED / 5)
+        return self._exact_step(dual, np.concatenate(blocks), unproved)
+
+    def _exact_step(self, dual: Array, found: Array, unproved: float) -> bool:
         self.gap = max(min(unproved / 10, 0.6 * self.gap), PROVED / 50)
-        found = np.concatenate(blocks)
         self._add(found, strengths(self.problem.X, dual, found), max(len(dual), 100), self.gap / 20)
         return True
 
@@ -125,4 +133,4 @@ class Search:
         if self.lower < fit.cost / 2:
             for dual in problem.without_affine(fit.dual), problem.target:
                 self._certify(dual, spectral_bound(problem.X, dual))
-        return problem.complete(*sparsify(problem, self.pool, self.A, fit, gap))
+        return problem.complete(*sparsify(problem, self.pool, self.A, fit))

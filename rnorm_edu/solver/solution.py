@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
 
 from ..inputs import ROUNDING, Array, as_data, as_nonnegative
 from ..network import Network
@@ -129,8 +130,6 @@ def _minimise(
             return flat, np.zeros(n), 0.0, False
     if d == 1:
         return *solve_line(problem), False
-    from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
-
     options: dict[str, Any] = {} if progress else {"disable": True}  # else tqdm heeds TQDM_DISABLE
     with tqdm(desc="solve", unit=" rounds", delay=PROGRESS_AFTER, leave=False, **options) as bar:
 

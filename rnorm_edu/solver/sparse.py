@@ -10,7 +10,7 @@ from .master import Fit
 from .problem import Problem
 
 #: A fit this close, on labels of size 1, needs no more work.
-CLOSE = 1e-9
+CLOSE = 1e-7
 
 
 def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
@@ -53,7 +53,7 @@ def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
 def merge_alike(X: Array, neurons: Array, a: Array) -> tuple[Array, Array]:
     """Add up neurons of one sign that split the points alike. The sum fits the same and costs less."""
     Z = neurons[:, :-1] @ X.T + neurons[:, -1:]
-    sides = (Z > 1e-12).astype(np.int8) - (Z < -1e-12)
+    sides = (Z > 1e-15).astype(np.int8) - (Z < -1e-15)
     flip = sides[np.arange(len(a)), (sides != 0).argmax(axis=1)]
     first, group = equal_rows(np.c_[sides * flip[:, None], a > 0], 0)
     sums = np.zeros((len(first), neurons.shape[1]))
@@ -61,19 +61,16 @@ def merge_alike(X: Array, neurons: Array, a: Array) -> tuple[Array, Array]:
     return unit(sums), np.sign(a[first]) * np.linalg.norm(sums[:, :-1], axis=1)
 
 
-def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit, gap: float) -> tuple[Array, Array, Array]:
-    """Neurons, coefficients and fitted values, from a master solution with this duality gap."""
+def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit) -> tuple[Array, Array, Array]:
+    """Neurons, coefficients and fitted values, from a master solution."""
     a = to_vertex(problem, A, fit.coefficients)
     neurons, a = merge_alike(problem.X, neurons[a != 0], a[a != 0])
     A, goal = problem.features(neurons), problem.target - fit.errors
     # A row that the fit presses against its gate must stay put. The others can take up a correction.
     firmness = 1 / (np.maximum(problem.slack - np.abs(fit.errors), 0) + 1e-7)
     results = []
-    for least in (
-        10 * gap * fit.cost + CLOSE,
-        0.1 * gap * fit.cost,
-        0,
-    ):  # less is only the interior point's blur
+    dust = np.clip(10 * fit.gap, 1e-6, 1e-5) * fit.cost + 1e-9  # an interior point gives this much to any neuron
+    for least in dust, dust / 100, 0:
         keep = np.abs(a) > least
         if results and keep.sum() == len(results[-1][2]):
             continue
@@ -82,7 +79,7 @@ def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit, gap: float) -
         mended = start + solve_triangular(R, rest) if R.diagonal().all() else start
         values, coefficients = B @ mended, mended[: keep.sum()]
         miss = (np.abs(values - problem.target) - problem.slack).max() / CLOSE
-        extra = (np.abs(coefficients).sum() - fit.cost) / (10 * gap * fit.cost + CLOSE)
+        extra = (np.abs(coefficients).sum() - fit.cost) / dust
         results.append((max(miss, extra), neurons[keep], coefficients, values - problem.target + problem.y))
         if results[-1][0] <= 1:
             break
