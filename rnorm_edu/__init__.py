@@ -7,7 +7,6 @@ from .averaging import averaged_sawtooths, neuron_correlation, optimal_parity_ne
 from .closed_forms import (
     averaged_norm,
     optimal_parity_norm,
-    parity_lower_bound,
     ridge_parity_norm,
     sawtooth_coverage,
     sawtooth_norm,
@@ -31,7 +30,6 @@ __all__ = [
     "optimal_parity_network",
     "optimal_parity_norm",
     "parity_dataset",
-    "parity_lower_bound",
     "random_sawtooths",
     "ridge_fit",
     "ridge_network",

@@ -82,8 +82,7 @@ def neuron_correlation(w: ArrayLike, b: ArrayLike = 0.0) -> Array:
 def optimal_parity_network(d: int) -> Network:
     r"""A network of norm :math:`V(d)` that equals parity on the cube: one neuron, averaged over all flips.
 
-    It is proved optimal for every even d. For odd d, :func:`solve` confirms it at d = 3 and 5, and
-    beyond that its optimality is a conjecture.
+    Its optimality is proved for every :math:`d \ge 2`, odd and even (Result 8.1).
 
     >>> rn.optimal_parity_network(4)
     Network(8 neurons in 4 dimensions, radius 2, R-norm 8)

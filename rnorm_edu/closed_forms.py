@@ -22,28 +22,15 @@ def ridge_parity_norm(d: int, eps: float = 0.0) -> float:
 
 
 def optimal_parity_norm(d: int, eps: float = 0.0) -> float:
-    r""":math:`(1-\epsilon) V(d)`, where :math:`V(d) = \sqrt d\, 2^{d-1} / \binom{d-2}{\lfloor d/2\rfloor - 1}`.
+    r"""The least norm of any network within ``eps`` of parity: :math:`(1-\epsilon) V(d)` (Result 8.1).
 
-    For even d this is proved to be the least norm of any network within ``eps`` of parity. For odd d
-    it is an upper bound, which :func:`solve` confirms for d = 3 and 5; beyond that, equality is a conjecture.
+    Here :math:`V(d) = \sqrt d\, 2^{d-1} / \binom{d-2}{\lfloor d/2\rfloor - 1}`, for every :math:`d \ge 2`.
 
     >>> rn.optimal_parity_norm(4)
     8.0
     """
     d = as_count(d, "d", least=2)
     return _shrink(eps) * math.sqrt(d) * (2 ** (d - 1) / math.comb(d - 2, d // 2 - 1))
-
-
-def parity_lower_bound(d: int, eps: float = 0.0) -> float:
-    r"""A proved lower bound on the norm of any network within ``eps`` of parity, exact for even d.
-
-    It is :math:`(1-\epsilon)\pi\sqrt d / I(d)`, where :math:`I(d) = \int_0^{\pi/2} \sin^{d-2} t\,dt`.
-
-    >>> round(rn.parity_lower_bound(3), 4), round(rn.optimal_parity_norm(3), 4)
-    (5.4414, 6.9282)
-    """
-    d = as_count(d, "d", least=2)
-    return 2 * _shrink(eps) * math.sqrt(math.pi * d) * math.exp(math.lgamma(d / 2) - math.lgamma((d - 1) / 2))
 
 
 def sawtooth_norm(d: int, t: int) -> float:
