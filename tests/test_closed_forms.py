@@ -10,7 +10,7 @@ from scipy.stats import binom
 import rnorm_edu as rn
 
 ROOT_TWO_PI = math.sqrt(2 * math.pi)
-WITH_TOLERANCE = [rn.ridge_parity_norm, rn.optimal_parity_norm, rn.parity_lower_bound]
+WITH_TOLERANCE = [rn.ridge_parity_norm, rn.optimal_parity_norm]
 WITH_WIDTH = [rn.sawtooth_norm, rn.sawtooth_coverage, rn.averaged_norm]
 
 
@@ -33,11 +33,10 @@ def test_the_optimum_and_the_best_ridge_match_the_table(d, optimal, ridge):
     assert rn.ridge_parity_norm(d) == pytest.approx(ridge, abs=1e-5)
 
 
-def test_the_average_and_the_lower_bound_match_the_table():
+def test_the_average_matches_the_table():
     assert [round(rn.averaged_norm(d), 1) for d in (4, 6, 8, 10, 12)] == [21.3, 31.4, 41.4, 51.4, 61.4]
     assert round(rn.averaged_norm(7), 2) == 29.03
     assert round(rn.averaged_norm(20, 2), 1) == 72.1
-    assert [rn.parity_lower_bound(d) for d in (3, 5, 7)] == pytest.approx([5.4414, 10.537, 15.585], abs=1e-3)
 
 
 @pytest.mark.parametrize("d", range(1, 11))
@@ -61,16 +60,17 @@ def test_coverage_is_binomial_where_two_to_the_d_overflows(d, t):
     assert rn.averaged_norm(d, t) == pytest.approx((2 * t + 4 if t < d else 2 * d - 2) * d**0.5 / q, rel=1e-9)
 
 
-@pytest.mark.parametrize("d", [2, 3, 4, 5, 9, 30, 101])
-def test_the_lower_bound_is_its_integral(d):
+@pytest.mark.parametrize("d", [2, 4, 6, 10, 30, 100, 2000])
+def test_v_is_given_by_the_wallis_integral_for_even_d(d):
     integral = quad(lambda t: math.sin(t) ** (d - 2), 0, math.pi / 2)[0]
-    assert rn.parity_lower_bound(d) == pytest.approx(math.pi * math.sqrt(d) / integral, rel=1e-9)
+    assert rn.optimal_parity_norm(d) == pytest.approx(math.pi * math.sqrt(d) / integral, rel=1e-9)
 
 
-def test_the_lower_bound_meets_v_for_even_d_and_is_below_it_for_odd_d():
-    for d in [*range(2, 100), 9999, 10_000]:
-        gap = rn.optimal_parity_norm(d) / rn.parity_lower_bound(d) - 1
-        assert 0.4 / d < gap < 1 / d if d % 2 else abs(gap) < 1e-9
+@pytest.mark.parametrize("d", range(2, 12))
+def test_v_is_one_over_the_best_correlation_of_a_diagonal_neuron(d):
+    X, y = rn.parity_dataset(d)
+    neurons = np.maximum(X.sum(axis=1)[:, None] + np.arange(-d, d + 1), 0) / math.sqrt(d)
+    assert rn.optimal_parity_norm(d) == pytest.approx(len(y) / np.abs(y @ neurons).max())
 
 
 def test_no_construction_is_cheaper_than_v():
@@ -86,7 +86,6 @@ def test_the_narrowest_average_beats_the_ridge_at_seven_and_from_nine_on():
 @pytest.mark.parametrize("d", [9999, 10_000, np.int64(10_000)])
 def test_the_norms_reach_their_limits_without_overflow(d):
     assert rn.optimal_parity_norm(d) / d == pytest.approx(ROOT_TWO_PI, rel=2e-4)
-    assert rn.parity_lower_bound(d) / d == pytest.approx(ROOT_TWO_PI, rel=2e-4)
     assert rn.averaged_norm(d) / d == pytest.approx((1.5 if d % 2 else 2) * ROOT_TWO_PI, rel=2e-4)
     assert rn.ridge_parity_norm(d) / d**1.5 == pytest.approx(2, rel=2e-4)
 
@@ -106,10 +105,9 @@ def test_a_bad_dimension_or_tolerance_is_named(norm, d, eps, name):
         norm(d, eps)
 
 
-@pytest.mark.parametrize("norm", [rn.optimal_parity_norm, rn.parity_lower_bound])
-def test_the_formulas_for_the_optimum_start_at_two_dimensions(norm):
+def test_the_formula_for_the_optimum_starts_at_two_dimensions():
     with pytest.raises(ValueError, match="at least 2"):
-        norm(1)
+        rn.optimal_parity_norm(1)
 
 
 @pytest.mark.parametrize("formula", WITH_WIDTH)
