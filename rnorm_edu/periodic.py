@@ -99,6 +99,17 @@ def shifted_directions(v: Array, period: float, k: int, seed: int | np.random.Ge
     return v - 2 * period * np.sign(v) * moves
 
 
+def _ridges_needed(d: int, sigma: float, tau: float, period: float, eps: float) -> int:
+    """Enough ridges to miss some corner with probability below FAILURE.
+
+    These are the proof's two tail bounds before it rounds them: Bernstein's for the chance p that a corner
+    leaves one window, and Chernoff's, exp(-k KL(share, p)), for its leaving that share of the k windows.
+    """
+    p, share = 2 * math.exp(-(tau**2) / (2 * sigma**2 + 4 * period * tau / 3)), 2 * eps / 3
+    divergence = share * math.log(share / p) + (1 - share) * (math.log1p(-share) - math.log1p(-p))
+    return math.ceil((d * math.log(2) - math.log(FAILURE)) / divergence)
+
+
 def periodic_network(
     phi: Profile, v: ArrayLike, period: float, lipschitz: float, eps: float, seed: int = 0
 ) -> Network:
@@ -110,13 +121,13 @@ def periodic_network(
 
     For d ≤ 16 every corner is checked, and a draw that misses is replaced. Above that nothing is
     checked: there are enough ridges to bring the chance of missing any corner below 1e-12.
-    The result is wide: about a million neurons for a cosine at d = 64 and eps = 0.25.
+    The result is wide: over 200,000 neurons for a cosine of period 1 at d = 100 and eps = 0.25.
 
     >>> net = rn.periodic_network(lambda z: np.cos(2 * np.pi * z), [0.6, 0.8], 1, 2 * np.pi, eps=0.1)
     >>> bool(abs(net([1, 1]) - np.cos(2 * np.pi * 1.4)) <= 0.1)
     True
     """
-    _, tau, k = periodic_parameters(v, period, eps)
+    sigma, tau, k = periodic_parameters(v, period, eps)
     v, lipschitz, rng = as_vector(v, "v"), _positive(lipschitz, "lipschitz"), np.random.default_rng(seed)
     d, reach = len(v), max(tau, np.abs(v).sum())
     z = np.random.default_rng(0).uniform(-reach, reach, 4096)  # a regular grid could alias with phi
@@ -129,7 +140,7 @@ def periodic_network(
     knots, values = _truncate(phi, tau, lipschitz, eps / 3)
     line = ridge_network(knots, values)
     if d > CHECKED_DIM:
-        k = math.ceil(9 * (d * math.log(2) - math.log(FAILURE)) / eps)
+        k = _ridges_needed(d, sigma, tau, period, eps)
     distinct = min(k, 2 ** min(int(np.count_nonzero(v)), 64))
     check_size(distinct * line.width, d, f"A mean of {distinct:,} ridges of width {line.width:,}", _SMALLER)
     for _ in range(40):  # each draw succeeds with probability above 1/2

@@ -67,7 +67,17 @@ def test_a_large_cube_gets_enough_ridges_to_make_failure_negligible(monkeypatch)
     v = np.ones(24) / np.sqrt(24)
     net = rn.periodic_network(triangle, v, 1, 4, 0.6)
     assert error(net, triangle, v, np.where(np.tri(25, 24, -1), 1, -1)) <= 0.6
-    assert 1e-13 < 2**24 * math.exp(-counts[0] * 0.6 / 9) <= 1e-12
+    assert counts[0] < periodic.periodic_parameters(v, 1, 0.6)[2]
+
+
+@pytest.mark.parametrize("d", [17, 100, 400])
+@pytest.mark.parametrize("period", [0.25, 1, 30])
+@pytest.mark.parametrize("eps", [0.01, 0.25, 0.99])
+def test_the_number_of_ridges_is_enough_and_not_wasteful_by_the_exact_binomial_tail(d, period, eps):
+    sigma, tau, _ = periodic.periodic_parameters(np.ones(d) / np.sqrt(d), period, eps)
+    k = periodic._ridges_needed(d, sigma, tau, period, eps)
+    outside = 2 * math.exp(-(tau**2) / 2 / (sigma**2 + 2 * period * tau / 3))
+    assert 1e-16 < 2.0**d * binom.sf(2 * eps * k / 3, k, outside) <= 1e-12
 
 
 def test_a_draw_that_misses_is_replaced_and_endless_misses_raise(monkeypatch):
