@@ -59,18 +59,21 @@ def activation_patterns(X: ArrayLike) -> Array:
     return np.array([signs for signs, _ in found]) > 0
 
 
-def solve_all_patterns(X: ArrayLike, y: ArrayLike, eps: float = 0.0) -> Network:
+def solve_all_patterns(
+    X: ArrayLike, y: ArrayLike, eps: float = 0.0, *, patterns: Array | None = None
+) -> Network:
     """The fit of least R-norm, as one cone program with two neurons for each activation pattern.
 
     Neurons with the same pattern and the same sign can be added up, so two are enough. Within a
-    pattern a neuron is linear in its weights, which makes the problem convex.
+    pattern a neuron is linear in its weights, which makes the problem convex. ``patterns`` saves
+    listing them, if they are known.
 
     >>> from rnorm_edu.reference import solve_all_patterns
     >>> round(solve_all_patterns(*rn.parity_dataset(2)).rnorm(), 4)
     2.8284
     """
     (X, y), eps = as_data(X, y), as_nonnegative(eps, "eps")
-    on, lifted = activation_patterns(X).T, np.c_[X, np.ones(len(X))]
+    on, lifted = (activation_patterns(X) if patterns is None else patterns).T, np.c_[X, np.ones(len(X))]
     plus, minus = (cp.Variable((lifted.shape[1], on.shape[1])) for _ in range(2))
     affine = cp.Variable(lifted.shape[1])
     fit = cp.sum(cp.multiply(on, lifted @ (plus - minus)), axis=1) + lifted @ affine

@@ -189,3 +189,25 @@ def test_progress_can_be_turned_off(progress):
     environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
     run = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True)
     assert (b"rounds" in run.stderr) == progress
+
+
+@pytest.mark.parametrize("eps", [40, 60])
+def test_wide_gates_on_real_data_are_used_in_full(eps):
+    X, y = load_diabetes(return_X_y=True)
+    solution = checked(X[:100] * 21, y[:100], eps)
+    assert solution.residual == pytest.approx(eps)  # the cheapest fit presses against the gates
+    assert checked(X[:100, 2:4] * 21, y[:100], 2 * eps).status == "optimal"
+
+
+@pytest.mark.parametrize("kind", ["wide column", "outlier", "heavy tails"])
+def test_climbing_alone_comes_near_the_proved_optimum(kind, monkeypatch):
+    X, y = noise(35, 3)
+    X *= {"wide column": [1e4, 1, 1], "outlier": np.r_[1e3, np.ones(34)][:, None], "heavy tails": X**2}[kind]
+    best = rn.solve(X, y).lower
+    monkeypatch.setattr("rnorm_edu.solver.search.exact_pricing", lambda X: None)
+    assert best <= checked(X, y).upper < 1.05 * best
+
+
+def test_a_sparse_optimum_comes_without_dust():
+    net = rn.solve(*rn.parity_dataset(4)).network
+    assert np.abs(net.coefficients).min() > 1e-3

@@ -3,24 +3,33 @@
 What it finds improves the fit. What it fails to find proves nothing.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..inputs import Array
 
 #: Activations computed at once, to stay in the processor's cache.
 BLOCK = 2**17
+#: The pivot, arm and spacing of a climb that takes its measure from all the points.
+_EVERYWHERE: tuple[Any, Any, Any] = 0.0, 1.0, 1.0
+
+
+def dot(U: Array, V: Array) -> Array:
+    """The inner products of matching rows, as a column."""
+    return np.einsum("ij,ij->i", U, V)[:, None]
 
 
 def unit(neurons: Array) -> Array:
     """Each row ``[w, b]`` scaled so that w has length 1."""
     W = neurons[:, :-1]
-    return neurons / np.sqrt(np.einsum("ij,ij->i", W, W) + 1e-30)[:, None]
+    return neurons / np.sqrt(dot(W, W) + 1e-30)
 
 
 def random_neurons(X: Array, count: int, rng: np.random.Generator) -> Array:
     """Random directions, with kinks through each of the points in turn."""
     W = rng.normal(size=(count, X.shape[1]))
-    return unit(np.c_[W, -np.einsum("ij,ij->i", W, X[np.resize(rng.permutation(len(X)), count)])])
+    return unit(np.c_[W, -dot(W, X[np.resize(rng.permutation(len(X)), count)])])
 
 
 class Climber:
@@ -54,15 +63,36 @@ class Climber:
     def _climb(self, dual: Array, starts: Array, blurs: Array) -> Array:
         neurons = unit(starts).astype(np.float32)
         columns, terms = np.ascontiguousarray(self.lifted.T), self.lifted * dual[:, None]
+        local = self.rng.random() < 0.5
         for block in np.array_split(neurons, -(-len(neurons) // max(64, BLOCK // len(dual)))):
-            uphill, velocity = np.sign(np.abs(block @ columns) @ dual), np.zeros_like(block)
+            distances, velocity = np.abs(block @ columns), np.zeros_like(block)
+            uphill = np.sign(distances @ dual)[:, None]
+            pivot, arm, spacing = self._surroundings(distances) if local else _EVERYWHERE
             for blur in blurs.tolist():
-                Z = block @ columns
-                gradient = Z.clip(-blur, blur, out=Z) @ terms  # of |z|, rounded off within the blur
-                W = block[:, :-1]
-                gradient[:, :-1] -= np.einsum("ij,ij->i", gradient[:, :-1], W)[:, None] * W
-                gradient *= (uphill / np.sqrt(np.einsum("ij,ij->i", gradient, gradient) + 1e-30))[:, None]
+                Z = (block / spacing) @ columns
+                step = Z.clip(-blur, blur, out=Z) @ terms  # the gradient of |z|, rounded off within the blur
+                W, turn, shift = block[:, :-1], step[:, :-1], step[:, -1:]
+                if local:
+                    turn -= shift * pivot
+                    turn /= arm
+                turn -= dot(turn, W) * W
+                step *= uphill / np.sqrt(dot(step, step) + 1e-30)
+                if local:
+                    turn /= arm
+                    shift -= dot(turn, pivot)
                 velocity *= 0.6
-                velocity += gradient
-                block[:] = unit(block + 0.4 * blur * velocity)
+                velocity += step
+                block[:] = unit(block + 0.4 * blur * spacing * velocity)
         return neurons
+
+    def _surroundings(self, distances: Array) -> tuple[Any, Any, Any]:
+        """The centre, spread and distance of the points nearest each kink.
+
+        Turning about them, in steps of their size, copes with outliers, clusters and unequal columns.
+        """
+        k = self.lifted.shape[1]
+        nearest = np.argpartition(distances, k, axis=1)
+        points = self.lifted[nearest[:, :k], :-1]
+        spread = np.sqrt(points.var(axis=1).mean(axis=1, keepdims=True))
+        farthest = np.take_along_axis(distances, nearest[:, k : k + 1], axis=1)
+        return points.mean(axis=1), spread + 1e-6, 5 * farthest + 1e-6

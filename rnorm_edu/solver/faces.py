@@ -15,6 +15,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..inputs import Array
+from .climb import dot
 
 #: The nudge is sized to loosen the bound by about this much, a small part of the gap allowed.
 NUDGE_COST = 3e-7
@@ -36,7 +37,7 @@ class Faces:
         n, d = X.shape
         self.subsets = np.array(list(itertools.product([0.0, 1.0], repeat=d))[1:])
         self.members = np.argsort(-self.subsets, axis=1, kind="stable")
-        shape = np.linalg.qr(X - X.mean(axis=0), mode="r") / math.sqrt(n * d)
+        shape = np.linalg.qr(X - X.mean(axis=0)).R / math.sqrt(n * d)
         self.noise = np.random.default_rng(0).normal(size=X.shape) @ shape  # narrow where the data is
 
     def _prepare(self, nudge: float) -> None:
@@ -85,10 +86,8 @@ class Faces:
             self.shortlist.append([part[best] for part in block])
             yield neurons, found.max(initial=0.0) + margin
 
-    def shortlisted(self, dual: Array) -> Array | None:
-        """The peaks around the vertices that did best in the last pass, if that saves much work."""
-        if len(self.shortlist) < 2:
-            return None
+    def shortlisted(self, dual: Array) -> Array:
+        """The peaks around the vertices that did best in the last pass. They prove nothing."""
         return self._peaks(dual, *map(np.concatenate, zip(*self.shortlist)))[0]
 
     def _peaks(self, dual: Array, V: Array, on: Array, leaves_on: Array) -> tuple[Array, Array, Array]:
@@ -101,16 +100,16 @@ class Faces:
         leeway = 1e-12 * np.abs(dual).sum()
         rows, S = np.nonzero((np.abs(total) >= size - leeway) & (np.abs(slope) <= size / 2 + leeway))
         through = np.take_along_axis(V[rows], self.members[S], axis=1)
-        count, anchor = self.subsets.sum(axis=1)[S], points[through[:, 0]]
+        count, anchor = self.subsets.sum(axis=1)[S, None], points[through[:, 0]]
         w = g[rows, :-1] - g[rows, -1:] * anchor
         edges: list[Array] = []
         for k in range(1, V.shape[1]):  # Gram-Schmidt along S, twice over for accuracy
             edge = _perpendicular(points[through[:, k]] - anchor, edges * 2)
-            edges.append(edge * ((count > k) / np.sqrt(_dot(edge, edge)))[:, None])
+            edges.append(edge * ((count > k) / np.sqrt(dot(edge, edge))))
         w = _perpendicular(w, edges * 2)
-        hoped = np.sqrt(_dot(w, w))
+        hoped = np.sqrt(dot(w, w))[:, 0]
         w /= np.maximum(hoped, 1e-300)[:, None]
-        neurons = np.c_[w, -_dot(w, anchor)]
+        neurons = np.c_[w, -dot(w, anchor)]
         Z = neurons @ lifted.T
         found = np.abs(np.abs(Z, out=Z) @ dual) / 2
         top = found.max(initial=0.0)  # a neuron that lies outside its face finds less or more than hoped
@@ -118,11 +117,7 @@ class Faces:
         return neurons[peak], found[peak], rows[peak]
 
 
-def _dot(u: Array, v: Array) -> Array:
-    return np.einsum("ij,ij->i", u, v)
-
-
 def _perpendicular(vectors: Array, units: list[Array]) -> Array:
     for unit in units:
-        vectors -= _dot(vectors, unit)[:, None] * unit
+        vectors -= dot(vectors, unit) * unit
     return vectors

@@ -69,6 +69,7 @@ def weighted_solver(A: Array, weights: Array, diagonal: Array, Q: Array) -> Call
     return solve
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a run that diverges ends at its best iterate
 def solve_master(
     problem: Problem, A: Array, gap: float, start: Fit | None = None, misfit: float = np.inf
 ) -> Fit:

@@ -80,15 +80,9 @@ class Problem:
 
 def standardise(X: Array, y: Array, eps: float) -> Problem:
     """Shift, rotate into the points' affine hull, scale by one number, and merge repeated rows."""
-    if len(X) > MAX_POINTS_ON_A_LINE:
-        raise _too_many(len(X))
-    centre, size = _offset(X), np.abs(X).max(axis=0)
-    basis = _hull(X - centre, size)
-    points = (X - centre) @ basis
-    rotated = basis.shape[1] < X.shape[1]
-    first, group = equal_rows(points, rotated * ULP * size @ np.abs(basis))
-    if basis.shape[1] > 1 and len(first) > MAX_POINTS:
-        raise _too_many(len(first))
+    if len(X) > 2 * MAX_POINTS:
+        _place(X[: 2 * MAX_POINTS], len(X))  # most data that is too large shows it in its first rows
+    centre, basis, points, first, group = _place(X, len(X))
     _, _, bottom_rows, top_rows = merge_gates(y, eps, group, "are the same point")
     length, level = _power_of_two(points), float(_offset(y))
     points = points[first] / length
@@ -104,6 +98,21 @@ def standardise(X: Array, y: Array, eps: float) -> Problem:
     )  # fmt: skip
 
 
+def _place(X: Array, rows: int) -> tuple[Array, Array, Array, Array, Array]:
+    """The centre, the hull's basis, the points in it, and their groups. Too many points are refused."""
+    centre, size = _offset(X), np.abs(X).max(axis=0)
+    basis = _hull(X - centre, size)
+    points = (X - centre) @ basis
+    rotated = basis.shape[1] < X.shape[1]
+    first, group = equal_rows(points, rotated * ULP * size @ np.abs(basis))
+    if rows > MAX_POINTS_ON_A_LINE or (basis.shape[1] > 1 and len(first) > MAX_POINTS):
+        raise ValueError(
+            f"X has {rows:,} rows. The limit is {MAX_POINTS:,} distinct rows, or {MAX_POINTS_ON_A_LINE:,} "
+            "on a line. Solve a random subset: its optimum is a lower bound for the whole."
+        )
+    return centre, basis, points, first, group
+
+
 def _offset(values: Array) -> Array:
     """The middle of each column that lies far from zero. Subtracting it then rounds nothing."""
     low, high = values.min(axis=0), values.max(axis=0)
@@ -115,7 +124,7 @@ def _hull(X: Array, size: Array) -> Array:
     """Orthonormal directions in which the points spread by more than the rounding of their columns."""
     X = X - X.mean(axis=0)
     U, spread, _ = np.linalg.svd(X / np.where(size > 0, size, 1), full_matrices=False)
-    rank = np.count_nonzero(spread > ROUNDING * np.sqrt(X.size))
+    rank = int((spread > ROUNDING * np.sqrt(X.size)).sum())
     if rank == 0:
         return np.eye(X.shape[1], 1)  # one point lies on any line
     return np.eye(rank) if rank == X.shape[1] else np.linalg.qr(X.T @ U[:, :rank])[0]
@@ -124,10 +133,3 @@ def _hull(X: Array, size: Array) -> Array:
 def _power_of_two(values: Array) -> float:
     """A scale near the largest entry. Dividing by a power of two rounds nothing."""
     return float(np.ldexp(0.5, np.frexp(np.abs(values).max(initial=0))[1]))
-
-
-def _too_many(rows: int) -> ValueError:
-    return ValueError(
-        f"X has {rows:,} rows. The limit is {MAX_POINTS:,} distinct rows, or {MAX_POINTS_ON_A_LINE:,} "
-        "on a line. Solve a random subset: its optimum is a lower bound for the whole."
-    )

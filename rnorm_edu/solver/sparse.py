@@ -68,8 +68,9 @@ def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit) -> tuple[Arra
     A, goal = problem.features(neurons), problem.target - fit.errors
     # A row that the fit presses against its gate must stay put. The others can take up a correction.
     firmness = 1 / (np.maximum(problem.slack - np.abs(fit.errors), 0) + 1e-7)
-    results = []
-    dust = np.clip(10 * fit.gap, 1e-6, 1e-5) * fit.cost + 1e-9  # an interior point gives this much to any neuron
+    # An interior point leaves about this much weight on neurons that the optimum does not use.
+    dust = np.clip(10 * fit.gap, 1e-6, 1e-5) * fit.cost + 1e-9
+    results: list[tuple[float, Array, Array, Array]] = []
     for least in dust, dust / 100, 0:
         keep = np.abs(a) > least
         if results and keep.sum() == len(results[-1][2]):
