@@ -1,0 +1,1 @@
+"""Timings for the book's benchmark page. Run them with ``make bench``."""
