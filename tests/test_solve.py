@@ -211,3 +211,9 @@ def test_climbing_alone_comes_near_the_proved_optimum(kind, monkeypatch):
 def test_a_sparse_optimum_comes_without_dust():
     net = rn.solve(*rn.parity_dataset(4)).network
     assert np.abs(net.coefficients).min() > 1e-3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_spike_is_proved_though_its_dual_is_far_from_unique(seed):
+    X = noise(90, 2, seed)[0]
+    assert checked(X, np.eye(90)[0]).status == "optimal"

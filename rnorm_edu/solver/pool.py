@@ -29,11 +29,11 @@ def distinct(neurons: Array, apart: float) -> Array:
 def renew(
     pool: Array, a: Array, found: Array, strength: Array, n: int, count: int, apart: float
 ) -> tuple[Array, Array]:
-    """The indices of the neurons to keep, and up to ``count`` to add.
+    """The indices of the pool's neurons, heaviest first, and up to ``count`` neurons to add.
 
     Near-copies of one neuron would crowd out the rest, so they go, unless among the n heaviest.
     """
     heaviest = np.argsort(-np.abs(a))
     old = heaviest[distinct(pool[heaviest], apart) | (np.arange(len(pool)) < n)]
     found = found[np.argsort(-strength)[: 8 * count]]
-    return old[: max(5 * n // 2, 200)], found[distinct(found, 1.5 * apart)][:count]
+    return old, found[distinct(found, 1.5 * apart)][:count]

@@ -33,6 +33,7 @@ class Search:
         self.problem, self.rng = problem, np.random.default_rng(seed)
         self.deadline, self.out_of_time = deadline, False
         self.lower, self.dual, self.gap = 0.0, np.zeros(n), LOOSEST
+        self.room = max(5 * n // 2, 200)  # how many neurons stay in the pool from round to round
         self._refit(random_neurons(problem.X, max(3 * n, 100), self.rng), None)
 
     def run(self, report: Callable[[float, float], None]) -> Network:
@@ -83,6 +84,10 @@ class Search:
             gaps.append(max(1 - self.lower / self.fit.cost, self.fit.gap))
             if gaps[-1] < PROVED / 2 and self.fit.misfit < PROVED + ROUNDING * self.fit.cost:
                 return
+            if (
+                len(gaps) > 4 and gaps[-1] > 0.9 * gaps[-3]
+            ):  # the dual may be circling back to dropped neurons
+                self.room = min(len(self.pool), 6 * len(dual) + 1000)
             self._tighten(np.concatenate(blocks), gaps[-1])
             yield
             if isinstance(pricing, Faces) and len(pricing.shortlist) > 1:
@@ -113,7 +118,7 @@ class Search:
             return
         pool, fit = self.pool, self.fit
         old, new = renew(pool, fit.coefficients, found, strength, len(self.dual), count, apart)
-        for kept in old, slice(None):  # all of them, if the fit turns out to need one that was dropped
+        for kept in old[: self.room], slice(None):  # all, if the fit turns out to need one that was dropped
             start = fit._replace(coefficients=np.r_[fit.coefficients[kept], np.zeros(len(new))])
             self._refit(np.r_[pool[kept], new], start)
             worse = self.problem.dual_value(self.fit.dual) > (1 + max(self.gap, fit.gap)) * fit.cost
