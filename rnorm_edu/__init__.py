@@ -1,8 +1,9 @@
 """The R-norm of two-layer ReLU networks: exact norms, constructions, and a solver with proofs."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from .affine_part import v2_network
 from .averaging import averaged_sawtooths, neuron_correlation, optimal_parity_network, random_sawtooths
 from .closed_forms import (
     averaged_norm,
@@ -12,46 +13,34 @@ from .closed_forms import (
     sawtooth_norm,
 )
 from .datasets import cube, parity_dataset
+from .directions import ridge_distance
+from .learning import Trial, eliminate_mod2, learning_curve, unseen_error
 from .network import Network
+from .periodic import periodic_network, truncated_ridge
 from .ridge import ridge_fit, ridge_network, ridge_tv_norm
 from .sawtooth import sawtooth
 from .solver.certificate import Certificate, check_dual
 from .solver.solution import Solution, solve
 
-__all__ = [
-    "Certificate",
-    "Network",
-    "Solution",
-    "averaged_norm",
-    "averaged_sawtooths",
-    "check_dual",
-    "cube",
-    "neuron_correlation",
-    "optimal_parity_network",
-    "optimal_parity_norm",
-    "parity_dataset",
-    "random_sawtooths",
-    "ridge_fit",
-    "ridge_network",
-    "ridge_parity_norm",
-    "ridge_tv_norm",
-    "sawtooth",
-    "sawtooth_coverage",
-    "sawtooth_norm",
-    "solve",
-]
+if TYPE_CHECKING:
+    from .caps import cap_network
+    from .estimator import RNormRegressor as RNormRegressor
+    from .plots import plot_directions, plot_profile, plot_surface
 
-# These load on first use, because they need a large library that most callers do not.
+# RNormRegressor is left out, so that `import *` does not need scikit-learn.
+__all__ = [
+    "Certificate", "Network", "Solution", "Trial", "averaged_norm", "averaged_sawtooths", "cap_network",
+    "check_dual", "cube", "eliminate_mod2", "learning_curve", "neuron_correlation",
+    "optimal_parity_network", "optimal_parity_norm", "parity_dataset", "periodic_network",
+    "plot_directions", "plot_profile", "plot_surface", "random_sawtooths", "ridge_distance", "ridge_fit",
+    "ridge_network", "ridge_parity_norm", "ridge_tv_norm", "sawtooth", "sawtooth_coverage",
+    "sawtooth_norm", "solve", "truncated_ridge", "unseen_error", "v2_network",
+]  # fmt: skip
+
+# These load on first use, because each needs a large library: cvxpy, scikit-learn or matplotlib.
 _ON_DEMAND = {
-    "RNormRegressor": "estimator",
     "cap_network": "caps",
-    "eliminate_mod2": "learning",
-    "learning_curve": "learning",
-    "unseen_error": "learning",
-    "periodic_network": "periodic",
-    "truncated_ridge": "periodic",
-    "v2_network": "affine_part",
-    "ridge_distance": "directions",
+    "RNormRegressor": "estimator",
     "plot_directions": "plots",
     "plot_profile": "plots",
     "plot_surface": "plots",
@@ -62,3 +51,7 @@ def __getattr__(name: str) -> Any:
     if name not in _ON_DEMAND:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_ON_DEMAND[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_ON_DEMAND})

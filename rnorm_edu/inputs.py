@@ -37,8 +37,8 @@ def as_floats(values: ArrayLike, name: str) -> Array:
                     "Convert it, or drop that row or column."
                 )
     array = array.astype(float, copy=False)
-    if np.ma.is_masked(values):
-        array = np.where(np.ma.asarray(values).mask, np.nan, array)
+    if isinstance(values, np.ma.MaskedArray):
+        array = np.where(values.mask, np.nan, array)
     if not np.isfinite(array).all():
         index = tuple(np.argwhere(~np.isfinite(array))[0])
         what = "NaN (a missing value)" if np.isnan(array[index]) else "infinity"

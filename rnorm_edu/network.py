@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -103,29 +104,40 @@ class Network:
             points = points[..., None]
         if points.shape[-1:] != (self.dim,):
             raise ValueError(f"X has shape {points.shape}, but each point needs {self.dim} coordinates.")
-        rows = points.reshape(-1, self.dim)
-        values = self._neurons(rows) + rows @ self.linear + self.constant
+        rows, ridge = points.reshape(-1, self.dim), self.width > 100 and self._is_ridge
+        values = self._along_ridge(rows) if ridge and len(rows) > 100 else self._in_blocks(rows)
         return values.reshape(points.shape[:-1])[()]
 
-    def _neurons(self, X: Array) -> Array:
-        W, b, a = self.weights, self.biases, self.coefficients
-        if min(len(X), self.width) > 100 and (W[-1] == W[0]).all() and (W[0] == W).all():
-            # Along a ridge the neurons switch on in order, so running sums replace the n × m table.
-            order, z = np.argsort(-b), X @ W[0]
-            on = np.searchsorted(-b[order], z)
-            slopes = np.r_[0, np.cumsum(a[order])]
-            heights = np.r_[0, 0, np.cumsum(slopes[1:-1] * -np.diff(b[order]))]
-            return heights[on] + slopes[on] * (z + np.r_[0, b[order]][on])
-        values = np.zeros(len(X))
-        columns = max(1, min(self.width, 1024))
-        step = max(BLOCK // columns, min(self.dim, 512))
-        for j in range(0, self.width, columns):
-            block = slice(j, j + columns)
-            for i in range(0, len(X), step):
-                Z = X[i : i + step] @ W[block].T
-                Z += b[block]
-                values[i : i + step] += np.maximum(Z, 0, out=Z) @ a[block]
+    @cached_property
+    def _is_ridge(self) -> bool:
+        return bool((self.weights[0] == self.weights).all())
+
+    @cached_property
+    def _blocks(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        """The affine part [v, c], and the neurons as blocks of columns [w, b] with their coefficients."""
+        planes, a = np.c_[self.weights, self.biases], self.coefficients
+        blocks = [(planes[j : j + 1024].T.copy(), a[j : j + 1024]) for j in range(0, self.width, 1024)]
+        return np.r_[self.linear, self.constant], blocks
+
+    def _in_blocks(self, X: Array) -> Array:
+        (affine, blocks), values = self._blocks, np.empty(len(X))
+        step = max(BLOCK // (min(self.width, 1024) + self.dim), min(self.dim, 512))
+        for i in range(0, len(X), step):
+            part = values[i : i + step]
+            lifted = np.empty((len(part), self.dim + 1))
+            lifted[:, :-1], lifted[:, -1] = X[i : i + step], 1
+            lifted.dot(affine, part)
+            for planes, a in blocks:
+                Z = lifted.dot(planes)
+                part += np.maximum(Z, 0.0, out=Z).dot(a)
         return values
+
+    def _along_ridge(self, X: Array) -> Array:
+        """Along a ridge the neurons switch on in order, so running sums replace the n × m table."""
+        order, z = np.argsort(-self.biases), X @ self.weights[0]
+        kinks, slopes = -self.biases[order], np.r_[0, np.cumsum(self.coefficients[order])]
+        heights, on = np.r_[0, 0, np.cumsum(slopes[1:-1] * np.diff(kinks))], np.searchsorted(kinks, z)
+        return heights[on] + slopes[on] * (z - np.r_[0, kinks][on]) + X @ self.linear + self.constant
 
     def simplified(self) -> Network:
         """The same function on the domain, with one unit neuron for each hyperplane where it bends.

@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from ..inputs import ROUNDING, Array, as_data, as_nonnegative
 from ..network import Network
@@ -130,6 +129,8 @@ def _minimise(
             return flat, np.zeros(n), 0.0, False
     if d == 1:
         return *solve_line(problem), False
+    from tqdm import tqdm  # it would add a tenth to the time of `import rnorm_edu`
+
     options: dict[str, Any] = {} if progress else {"disable": True}  # else tqdm heeds TQDM_DISABLE
     with tqdm(desc="solve", unit=" rounds", delay=PROGRESS_AFTER, leave=False, **options) as bar:
 
