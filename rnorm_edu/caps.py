@@ -17,7 +17,7 @@ SLACK = 1e-7
 
 
 def least_squares_cap(X: Array, group: Array, heights: Array) -> Array:
-    """The paper's neuron ``[w, b]``: b = -max(heights), and w fits the rows ``group`` by least squares."""
+    """The paper's neuron ``[w, b]``: b = -max(heights), and w is shortest with these heights on ``group``."""
     return np.r_[np.linalg.lstsq(X[group], heights + heights.max())[0], -heights.max()]
 
 
@@ -26,7 +26,9 @@ def minimum_norm_cap(X: Array, group: Array, heights: Array) -> Array | None:
 
     It is ``None`` if there is no such neuron.
     """
-    Z = X - X[group[0]]  # this fixes the bias at the first height
+    # With the group's first point as the origin, the bias is its height. What is left, in units of the
+    # largest coordinate and height, is Z @ w == target on the group and Z @ w <= target elsewhere.
+    Z = X - X[group[0]]
     scale, top, size = np.abs(Z).max() or 1.0, heights.max(), len(group)
     Z /= scale
     target = np.full(len(X), -heights[0] / top)
@@ -87,9 +89,11 @@ def cap_network(
     X, y = X[first], y[first]
     n, d = X.shape
     if method == "minimum-norm":
-        cap, usual, advice = minimum_norm_cap, d / (5 * math.log(2 + n / d)), ""
+        cap, usual = minimum_norm_cap, d / (5 * math.log(2 + n / d))
+        why, advice = "is in the convex hull of the others", "rn.solve(X, y)"
     else:
-        cap, usual, advice = least_squares_cap, d / (6 * math.log(1 + n)), 'method="minimum-norm" or '
+        cap, usual = least_squares_cap, d / (6 * math.log(1 + n))
+        why, advice = "x has x·x' > x·x / 2 for another x'", 'method="minimum-norm" or rn.solve(X, y)'
     size = max(1, round(usual)) if group_size is None else as_count(group_size, "group_size")
     check_size(min(size, n), min(size, n), "A group's table of inner products", "Lower group_size.")
     sides = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
@@ -107,10 +111,9 @@ def cap_network(
         elif len(group) > 1:
             pending += np.array_split(group, 2)[::-1]
         else:
-            why = "x has x·x' > x·x / 2 for another x'" if advice else "is in the convex hull of the others"
             raise ValueError(
                 f"No {method} cap isolates row {first[group[0]]} (counting from 0). This happens when a "
-                f"point {why}, or nearly so. Try {advice}rn.solve(X, y)."
+                f"point {why}, or nearly so. Try {advice}."
             )
     if np.abs(fit - y).max() > 10 * SLACK * np.abs(y).max():
         raise ValueError("The caps' rounding errors add up to a poor fit. Standardise the columns of X.")

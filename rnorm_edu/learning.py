@@ -60,7 +60,12 @@ def unseen_error(
     >>> rn.unseen_error(lambda X: X[:, 0], [[1, 1], [-1, 1]])
     4.0
     """
-    points, draws = as_floats(X, "X"), as_count(draws, "draws")
+    if not callable(model):
+        raise ValueError(
+            f"model must be a function, not {type(model).__name__}. "
+            "Pass a network, such as solution.network, or an estimator's predict."
+        )
+    points, draws, seed = as_floats(X, "X"), as_count(draws, "draws"), as_count(seed, "seed", 0)
     if points.ndim != 2 or points.shape[1] == 0:
         raise ValueError(f"X has shape {points.shape}. Pass one row for each corner of the sample.")
     (n, d), seen = points.shape, set(_bits(points, "X"))

@@ -72,6 +72,8 @@ def test_sampled_error_is_seeded_and_adds_up_its_blocks():
         (lambda: rn.unseen_error(np.sum, [[1, -1]]), "1 values for 4 rows"),
         (lambda: rn.unseen_error(lambda Z: Z[:, 0] * np.nan, [[1, -1]]), "NaN"),
         (lambda: rn.unseen_error(np.sum, [[1, -1]], draws=0), "draws"),
+        (lambda: rn.unseen_error(np.sum, [[1, -1]], seed=1.5), "seed must be"),
+        (lambda: rn.unseen_error(rn.solve([[1, -1]], [1]), [[1, -1]]), "not Solution. .* solution.network"),
         (lambda: rn.learning_curve(4, 10), r"sizes=\[10\]"),
         (lambda: rn.learning_curve(4, [10, 0]), "sizes"),
         (lambda: rn.learning_curve(4, [10], [-1]), "seeds"),
