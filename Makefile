@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+TEX_PACKAGES := texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf latexmk
 
 # Notebooks and tests run side by side, one to a core.
 export OMP_NUM_THREADS ?= 1
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: book test lint clean
+.PHONY: book test test-browser lint lab pdf tex-installed handouts curves bench clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -15,9 +16,37 @@ book: $(READY)
 test: $(READY)
 	$(BIN)/pytest --nbval --numprocesses auto --dist loadscope tests book
 
+test-browser: book $(READY)-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 browser_tests
+
 lint: $(READY)-dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+
+lab: $(READY)
+	$(BIN)/jupyter-lab book/index.ipynb --notebook-dir .
+
+pdf: tex-installed $(READY)
+	$(BIN)/jupyter-book build . --builder latex --warningiserror --keep-going
+	cd _build/latex && latexmk -pdf -silent -halt-on-error rnorm.tex >/dev/null \
+	  || { grep -A8 '^!' rnorm.log; echo "TeX failed: see _build/latex/rnorm.log"; exit 1; }
+	@# Lost glyphs, dead links, and lines that reach 10 pt or more into the margin.
+	@grep -E '^Missing character|reference .* undefined|^Overfull .[hv]box .[0-9]{2,}' _build/latex/rnorm.log || true
+	@echo "Open file://$(CURDIR)/_build/latex/rnorm.pdf"
+
+tex-installed:
+	@(command -v xelatex && command -v latexmk && kpsewhich tabulary.sty pzdr.tfm FreeSerif.otf) >/dev/null 2>&1 \
+	  || { echo "The PDF needs XeLaTeX, latexmk and the GNU FreeFont. On Debian or Ubuntu:"; \
+	       echo "  sudo apt-get install $(TEX_PACKAGES)"; exit 1; }
+
+handouts: $(READY)
+	$(BIN)/python tools/handouts.py
+
+curves: $(READY)
+	$(BIN)/python tools/learning_curves.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
 
 clean:
 	rm -rf _build
