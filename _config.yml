@@ -11,12 +11,26 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false  # book/_ext/printing.py arranges the parts
+  latex_documents:
+    targetname: rnorm.tex
+    title: The R-norm, interactively
+
 sphinx:
   recursive_update: true  # or the theme's own options below are lost
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.githubpages  # writes .nojekyll, without which a branch served by Pages loses _static/
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
   local_extensions:
     anchors: book/_ext
     execution: book/_ext
+    folds: book/_ext
+    printing: book/_ext
+    repository: book/_ext
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
@@ -24,6 +38,18 @@ sphinx:
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: []  # a second search button would leave the phone's menu dead
+    html_use_index: false
+    latex_domain_indices: false
+    latex_elements:
+      papersize: a4paper
+      pointsize: 11pt
+      extraclassoptions: openany,oneside
+      fncychap: ""
+      makeindex: ""
+      printindex: ""
+      preamble: \usepackage{print}
+    latex_additional_files: [book/_ext/print.sty]
+    latex_use_xindy: false
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -115,10 +115,10 @@ SLIDER_STATE = """async slider => {
 
 
 def drag(page, slider):
-    """Put a finger on the left end of the slider, and draw it to the right end."""
+    """Put a finger on the right end, and draw it to the left. The other way is the gesture for Back."""
     slider.evaluate("e => e.scrollIntoView({block: 'center', behavior: 'instant'})")
     box, session = slider.bounding_box(), page.context.new_cdp_session(page)
-    for kind, share in [("touchStart", 0.02), ("touchMove", 0.3), ("touchMove", 0.6), ("touchMove", 1)]:
+    for kind, share in [("touchStart", 0.98), ("touchMove", 0.6), ("touchMove", 0.3), ("touchMove", 0)]:
         finger = {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
@@ -140,9 +140,8 @@ def sliders(visit):
             yield f"{name}: a step leaves the figure as it was"
         if not all(state["drawn"] and state["shown"] for state in states):
             yield f"{name}: a frame is broken, or the label does not show the value"
-        visit.page.keyboard.press("Home")
         drag(visit.page, slider)
-        if slider.evaluate(SLIDER_STATE) != states[-1]:
+        if slider.evaluate(SLIDER_STATE) != states[0]:
             yield f"{name}: does not follow a finger"
 
 

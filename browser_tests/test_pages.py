@@ -45,7 +45,7 @@ SPOILERS = [
     (checks.sliders, swallow("keydown"), "keyboard"),
     (
         checks.sliders,
-        add("<style>input { pointer-events: none } * { overscroll-behavior: none }</style>"),
+        add("<style>input { pointer-events: none }</style>"),
         "finger",
     ),
     (checks.accessibility, add("<button></button>"), "button-name"),
