@@ -6,6 +6,16 @@ from .inputs import ROUNDING
 from .network import Network
 
 
+def bends_of(net: Network) -> Network:
+    """``net.simplified()``, with advice for someone who passes the object that holds the network."""
+    if not isinstance(net, Network):
+        raise ValueError(
+            f"Expected a Network, not {type(net).__name__}. Pass solution.network, an RNormRegressor's "
+            "network_, or the result of Network.from_sklearn or Network.from_torch."
+        )
+    return net.simplified()
+
+
 def ridge_distance(net: Network) -> float:
     r"""The least value over unit :math:`u` of :math:`\sum_j p_j \sin^2 \angle(w_j, u)`.
 
@@ -19,7 +29,7 @@ def ridge_distance(net: Network) -> float:
     >>> round(rn.ridge_distance(rn.optimal_parity_network(4)), 6)
     0.75
     """
-    net = net.simplified()
+    net = bends_of(net)
     if net.width == 0:
         return 0.0
     W, size = net.weights, np.abs(net.coefficients)

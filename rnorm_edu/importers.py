@@ -17,7 +17,8 @@ def sklearn_arrays(model: Any) -> Layers:
     if not _is(model, "sklearn", "MLPRegressor"):
         raise ValueError(
             f"Expected an MLPRegressor, not {type(model).__name__}. From a Pipeline pass pipeline[-1], "
-            "which takes the transformed columns; from a search, its best_estimator_."
+            "which takes the transformed columns; from a search, its best_estimator_; from a "
+            "TransformedTargetRegressor, its regressor_, which predicts the transformed labels."
         )
     if not hasattr(model, "coefs_"):
         raise ValueError("This MLPRegressor is not fitted. Call model.fit(X, y) first.")

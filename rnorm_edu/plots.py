@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
+from .directions import bends_of
 from .inputs import Array, as_data, as_floats, as_nonnegative, as_vector
 from .network import Network
 from .style import DATA, OPTIMAL, SIGNED
@@ -20,6 +21,7 @@ def plot_surface(
     ax: Axes | None = None,
     *,
     limits: ArrayLike | None = None,
+    centre: float | None = None,
     vmax: float | None = None,
     amax: float | None = None,
     color: str = DATA,
@@ -27,23 +29,25 @@ def plot_surface(
 ) -> Axes:
     """A network on the plane: its values, the lines where it bends in its domain, and the data.
 
-    ``limits`` is ``(low, high)``, or such a pair for each axis. Values and labels share colours, from
-    ``-vmax`` to ``vmax``. A line's width grows with its neuron's :math:`|a|`, and is full at ``amax``.
-    Fix these three to compare pictures. ``color="none"`` hides the lines.
+    ``limits`` is ``(low, high)``, or such a pair for each axis. Values and labels share colours: white at
+    ``centre``, and full at ``vmax`` from it. The centre is 0, except that labels of one sign, with no
+    ``vmax`` given, are centred on their range. A line's width grows with its neuron's :math:`|a|`, and is
+    full at ``amax``. Fix these to compare pictures. ``color="none"`` hides the lines. A data frame's
+    columns name the axes.
 
     >>> ax = rn.plot_surface(rn.optimal_parity_network(2), *rn.parity_dataset(2), limits=(-2, 2))
     """
+    bends = bends_of(net)
     if net.dim != 2:
         raise ValueError(
             f"plot_surface needs 2 dimensions, not {net.dim}. Try plot_profile or plot_directions."
         )
-    (points, labels), bends = _data(net, X, y), net.simplified()
+    points, labels = _data(net, X, y)
     W, b, size = bends.weights, bends.biases, np.abs(bends.coefficients)
     box = _window(limits, points, np.outer(np.r_[b, -b], [1, 1]), net.radius)
-    centres = (np.linspace(low, high, 401)[1::2] for low, high in box)
-    values = net(np.stack(np.meshgrid(*centres), axis=-1))
-    vmax = as_nonnegative(vmax or np.abs(values if labels is None else labels).max() or 1.0, "vmax")
-    shades: dict[str, Any] = {"cmap": SIGNED, "vmin": -vmax, "vmax": vmax}
+    pixels = (np.linspace(low, high, 401)[1::2] for low, high in box)
+    values = net(np.stack(np.meshgrid(*pixels), axis=-1))
+    shades = _shades(values, labels, centre, vmax)
     ax = _axes(ax)
     aspect = "equal" if np.ptp(box, axis=1).max() < 3 * np.ptp(box, axis=1).min() else "auto"
     image = ax.imshow(values, origin="lower", extent=tuple(box.flat), interpolation="nearest", **shades)
@@ -56,9 +60,10 @@ def plot_surface(
     ax.scatter(
         points[:, 0], points[:, 1], 36 if len(points) <= 100 else 14, edgecolors=DATA, zorder=3, **fill
     )
-    ax.set(xlim=box[0], ylim=box[1], aspect=aspect, xlabel="$x_1$", ylabel="$x_2$")
+    across, up = _names(X, "$x_1$", "$x_2$")
+    ax.set(xlim=box[0], ylim=box[1], aspect=aspect, xlabel=across, ylabel=up)
     if colorbar:
-        ax.figure.colorbar(image, ax=ax, label="$g(x)$")
+        ax.figure.colorbar(image, ax=ax, label=_names(y, "$g(x)$")[0])
     return ax
 
 
@@ -75,10 +80,11 @@ def plot_profile(
     r"""A network along a line, against :math:`u \cdot x`, with the data projected onto that line.
 
     The line passes through the mean of ``X``, or the origin. Its unit direction :math:`u` is by default
-    that of the neuron with the largest :math:`|a|`. Unless the network is a ridge function along it, data
-    that it fits can lie off the curve. ``limits`` is ``(low, high)``, and ``style`` goes to ``ax.plot``.
+    that of the neuron with the largest :math:`|a|`, or the slope of an affine network. Unless the network
+    is a ridge function along it, data that it fits can lie off the curve.
+    ``limits`` is ``(low, high)``, and ``style`` goes to ``ax.plot``.
     """
-    (points, labels), u = _data(net, X, y), _unit(net.simplified(), direction)
+    u, (points, labels) = _unit(bends_of(net), direction), _data(net, X, y)
     centre = points.sum(axis=0) / max(len(points), 1)
     base = centre - (centre @ u) * u
     bends = replace(net, radius=np.inf).simplified()  # the picture may reach beyond the domain
@@ -90,7 +96,8 @@ def plot_profile(
     ax.plot(z, net(base + np.outer(z, u)), **{"color": OPTIMAL, **style})
     if labels is not None:
         ax.plot(points @ u, labels, "o", color=DATA, markersize=5 if len(points) <= 100 else 2)
-    ax.set(xlim=(low, high), xlabel="$x$" if u.tolist() == [1] else r"$u\cdot x$", ylabel="$g(x)$")
+    across = _names(X, "$x$")[0] if u.tolist() == [1] else r"$u\cdot x$"
+    ax.set(xlim=(low, high), xlabel=across, ylabel=_names(y, "$g(x)$")[0])
     return ax
 
 
@@ -103,13 +110,16 @@ def plot_directions(
     In other dimensions it is the angle with ``direction``, up to 90°, and the default is the neuron with
     the largest :math:`|a|`. Opposite directions count as one. ``style`` goes to ``ax.bar``.
     """
-    bends, plane = net.simplified(), net.dim == 2
+    bends, plane = bends_of(net), net.dim == 2
     u = _unit(bends, (1, 0) if plane and direction is None else direction)
     W, size = bends.weights, np.abs(bends.coefficients)
     angles = np.arctan2(W @ [-u[1], u[0]], W @ u) if plane else np.arccos(np.minimum(np.abs(W @ u), 1))
     bins, share = np.rint(np.degrees(angles) / 3).astype(int) % 60, size / size.sum()
     filled, ax, top = np.unique(bins), _axes(ax), 180 if plane else 90
     ax.bar(3 * filled, np.bincount(bins, share)[filled], **{"width": 2.6, "color": OPTIMAL, **style})
+    if bends.width == 0:
+        ax.text(0.5, 0.5, "affine: the norm is zero", ha="center", transform=ax.transAxes)
+        ax.set_ylim(0, 1)
     default = "the $x_1$ axis" if plane else "the largest neuron"
     ax.set(xlim=(-3, top + 3), xticks=np.linspace(0, top, 7), ylabel="share of the norm")
     ax.set_xlabel(f"degrees from {default if direction is None else 'the given direction'}")
@@ -121,7 +131,24 @@ def _axes(ax: Axes | None) -> Axes:
         from matplotlib import pyplot
 
         return pyplot.subplots(layout="constrained")[1]
+    if not isinstance(ax, Axes):
+        raise ValueError(f"ax must be one matplotlib Axes, not {type(ax).__name__}. Or leave it out.")
     return ax
+
+
+def _names(table: Any, *defaults: str) -> list[str]:
+    """The names of a pandas object's columns, if they are text."""
+    names = list(getattr(table, "columns", [getattr(table, "name", None)]))
+    return [n.replace("$", r"\$") for n in names] if all(isinstance(n, str) for n in names) else [*defaults]
+
+
+def _shades(values: Array, labels: Array | None, centre: float | None, vmax: float | None) -> dict[str, Any]:
+    if centre is None:
+        low, high = (0, 0) if labels is None or vmax else (labels.min(), labels.max())
+        centre = 0 if low < 0 < high else (low + high) / 2
+    middle = as_floats(centre, "centre").item()
+    reach = as_nonnegative(vmax or np.abs((values if labels is None else labels) - middle).max() or 1, "vmax")
+    return {"cmap": SIGNED, "vmin": middle - reach, "vmax": middle + reach}
 
 
 def _data(net: Network, X: ArrayLike | None, y: ArrayLike | None) -> tuple[Array, Array | None]:
@@ -152,8 +179,9 @@ def _window(limits: ArrayLike | None, points: Array, kinks: Array, radius: float
 
 def _unit(bends: Network, direction: ArrayLike | None) -> Array:
     if direction is None:
-        u = bends.weights[np.abs(bends.coefficients).argmax()] if bends.width else np.eye(1, bends.dim)[0]
-        return u * np.sign(u[np.abs(u).argmax()])
+        u = bends.weights[np.abs(bends.coefficients).argmax()] if bends.width else bends.linear
+        u = u / u[np.abs(u).argmax()] if u.any() else np.eye(1, bends.dim)[0]
+        return u / np.linalg.norm(u)
     u = as_vector(direction, "direction")
     if len(u) != bends.dim or not u.any():
         raise ValueError(f"direction needs {bends.dim} entries, not all zero. Got {direction!r}.")

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 
@@ -36,6 +37,7 @@ def test_an_mlp_and_its_network_predict_the_same(data):
         (MLPRegressor, "not fitted"),
         (lambda: mlp(MLPClassifier, y=Y > 1), "not MLPClassifier"),
         (lambda: make_pipeline(mlp()), r"pipeline\[-1\]"),
+        (lambda: TransformedTargetRegressor(mlp()), "its regressor_"),
         (lambda: mlp(activation="tanh"), "'tanh'"),
         (lambda: mlp(hidden_layer_sizes=(4, 4)), "2 hidden layers"),
         (lambda: mlp(hidden_layer_sizes=()), "0 hidden layers"),

@@ -2,6 +2,7 @@ import io
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 
@@ -46,6 +47,43 @@ def test_the_data_is_in_view_and_shares_the_colours_of_the_surface(ax):
     assert np.array_equal(dots.get_offsets(), X) and np.array_equal(dots.get_array(), Y)
     assert dots.get_clim() == ax.images[0].get_clim() == (-4, 4)
     assert all(ax.viewLim.fully_contains(*x) for x in X)
+
+
+@pytest.mark.parametrize(
+    "labels, options, expected",
+    [
+        ([3000, 3100, 5000], {}, (3000, 5000)),
+        ([-6, -1, 0], {}, (-6, 0)),
+        ([7, 7, 7], {}, (6, 8)),
+        ([1, 2, 5], {"vmax": 9}, (-9, 9)),
+        ([1, 2, 5], {"centre": 0}, (-5, 5)),
+        ([1, 2, 5], {"centre": 4, "vmax": 2}, (2, 6)),
+    ],
+)
+def test_labels_of_one_sign_use_the_whole_range_of_colours(ax, labels, options, expected):
+    assert rn.plot_surface(NET, X, labels, ax, **options).images[0].get_clim() == expected
+
+
+def test_pandas_columns_name_the_axes(ax):
+    table = pd.DataFrame(np.c_[X, Y], columns=["age", "$_in_$", "mass"])
+    rn.plot_surface(NET, table.iloc[:, :2], table.mass, ax, colorbar=True).figure.savefig(io.BytesIO())
+    assert [ax.get_xlabel(), *(a.get_ylabel() for a in ax.figure.axes)] == ["age", r"\$_in_\$", "mass"]
+    line = rn.plot_profile(rn.Network([[-49]], [0], [1]), table.age, table[["mass"]], panels()[1])
+    assert (line.get_xlabel(), line.get_ylabel()) == ("age", "mass")
+    assert rn.plot_surface(NET, pd.DataFrame(X), ax=panels()[1]).get_xlabel() == "$x_1$"
+
+
+def test_an_affine_network_is_shown_along_its_slope_and_has_no_directions(ax):
+    flat = rn.Network(np.empty((0, 2)), [], [], [3, 4], 1)
+    curve, dots = rn.plot_profile(flat, X, flat(X), ax).lines
+    assert np.interp(dots.get_xdata(), *curve.get_data()) == pytest.approx(flat(X))
+    assert "affine" in rn.plot_directions(flat, panels()[1]).texts[0].get_text()
+
+
+@pytest.mark.parametrize("use", [*PLOTS, rn.ridge_distance])
+def test_a_solution_in_place_of_its_network_gets_advice(use):
+    with pytest.raises(ValueError, match=r"not Solution\. Pass solution\.network"):
+        use(rn.solve(X, Y))
 
 
 @pytest.mark.parametrize("direction, u", [(None, [0.6, 0.8]), ([-2, 0], [-1, 0])])
@@ -101,6 +139,8 @@ def test_one_point_without_a_label_gets_a_window(plot, ax):
         (lambda: rn.plot_surface(NET, vmax=-1), "vmax"),
         (lambda: rn.plot_profile(NET, limits=(1, 2, 3)), "limits"),
         (lambda: rn.plot_profile(NET, direction=[0, 0]), "direction"),
+        (lambda: rn.plot_surface(NET, centre=np.nan), "centre"),
+        (lambda: rn.plot_directions(NET, X), "ax must be"),
         (lambda: rn.plot_directions(NET, direction=[1]), "direction"),
     ],
 )
