@@ -51,6 +51,7 @@ sphinx:
     latex_additional_files: [book/_ext/print.sty]
     latex_use_xindy: false
     myst_heading_anchors: 3
+    napoleon_use_param: false  # or "linear, constant : array and float" becomes two wrong entries
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_execution_raise_on_error: true
