@@ -1,6 +1,7 @@
 """The R-norm of two-layer ReLU networks: exact norms, constructions, and a solver with proofs."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from .affine_part import v2_network
@@ -54,4 +55,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_ON_DEMAND})
+    return sorted({*globals(), *__all__, *["RNormRegressor"] * bool(find_spec("sklearn"))})

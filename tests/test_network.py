@@ -61,7 +61,9 @@ def test_evaluation_does_not_build_the_whole_table():
     ],
 )
 def test_the_norm_merges_cancels_and_drops(weights, biases, coefficients, radius, norm):
-    assert rn.Network(weights, biases, coefficients, radius=radius).rnorm() == pytest.approx(norm, rel=1e-12, abs=0)
+    assert rn.Network(weights, biases, coefficients, radius=radius).rnorm() == pytest.approx(
+        norm, rel=1e-12, abs=0
+    )
 
 
 def test_a_kink_on_the_boundary_never_counts():

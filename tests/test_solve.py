@@ -137,14 +137,21 @@ def test_affine_data_needs_no_neurons(d):
         assert (solution.network.width, solution.upper, solution.status) == (0, 0, "optimal")
 
 
-@pytest.mark.parametrize("d", [1, 2, 3, 9])
-def test_points_a_billionth_apart_get_the_huge_true_norm(d):
+@pytest.mark.parametrize("d, eps", [(1, 0), (2, 0), (2, 0.2), (3, 0), (9, 0)])
+def test_points_a_billionth_apart_get_the_huge_true_norm(d, eps):
     X, y = noise(20, d)
     X[0] = 0.01
     X[1], y[1] = X[0] + np.eye(d)[0] * 1e-9, y[0] + 1
-    solution = rn.solve(X, y)
-    assert solution.residual < 1e-5
-    assert 0.5e9 < solution.upper < 2.01e9  # two kinks, where the slope rises to 1e9 and falls back
+    solution = rn.solve(X, y, eps)
+    assert solution.residual < eps + 1e-5
+    # Two kinks, where the slope rises to 1e9 and falls back. Near the hull's edge less will do.
+    assert (0.99 if d < 9 else 0.5) < solution.upper / (2e9 * (1 - 2 * eps)) < 1.01
+
+
+def test_of_many_affine_fits_the_least_squared_error_wins():
+    X, y = np.r_[rn.cube(2), [[0, 0]]], np.array([0, 0, 0, 0, 1])  # least squares alone gives 0.2
+    for seed in 0, 1:
+        assert rn.solve(X, y, 0.6, seed=seed).network(X) == pytest.approx([0.4] * 5)
 
 
 def test_repeated_rows_narrow_the_gate():

@@ -47,23 +47,25 @@ class Climber:
         rng, points = self.rng, self.lifted[:, :-1]
         n, d = points.shape
         support = np.c_[support[:, :-1], (support[:, -1] + support[:, :-1] @ self.mean) / self.scale]
-        count = max(n // 2, 60)
+        count = max(3 * n // 2, 80)
         jolted = rng.choice(support, count) + rng.normal(size=(count, d + 1)) * 0.7 / np.sqrt(d)
-        fresh = np.r_[jolted, random_neurons(points, 2 * count // 3, rng)]
-        toward_points = np.pad(rng.choice(points, 2 * n // 3), [(0, 0), (0, 1)])
+        fresh = np.r_[jolted, random_neurons(points, count // 6, rng)]
+        toward_points = np.pad(rng.choice(points, 2 * n // 5), [(0, 0), (0, 1)])
         dual = (dual / np.abs(dual).max()).astype(np.float32)
         # A wide blur sees far and a narrow one sees detail, so the widths vary from round to round.
         near = min(0.4, gap * rng.choice([1, 4, 16, 64])) * np.geomspace(1, 0.03, 13)
         far = np.geomspace(rng.choice([0.2, 0.35, 0.7]), 0.03, 25)
-        found = np.r_[self._climb(dual, np.r_[support, toward_points], near), self._climb(dual, fresh, far)]
+        found = np.r_[
+            self._climb(dual, np.r_[support, toward_points], near, local=rng.random() < 0.5),
+            self._climb(dual, fresh, far, local=rng.random() < 0.15),
+        ]
         found = unit(found.astype(float))
         found[:, -1] = found[:, -1] * self.scale - found[:, :-1] @ self.mean
         return found
 
-    def _climb(self, dual: Array, starts: Array, blurs: Array) -> Array:
+    def _climb(self, dual: Array, starts: Array, blurs: Array, local: bool) -> Array:
         neurons = unit(starts).astype(np.float32)
         columns, terms = np.ascontiguousarray(self.lifted.T), self.lifted * dual[:, None]
-        local = self.rng.random() < 0.5
         for block in np.array_split(neurons, -(-len(neurons) // max(64, BLOCK // len(dual)))):
             distances, velocity = np.abs(block @ columns), np.zeros_like(block)
             uphill = np.sign(distances @ dual)[:, None]

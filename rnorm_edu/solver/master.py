@@ -87,7 +87,7 @@ def solve_master(
         dual, a = shrink * start.dual, start.coefficients
         mu = (start.cost + 1e-9) * (1 - shrink) / (m + k)
     c = dual @ A
-    z = np.concatenate([1 - c, 1 + c])
+    z = np.maximum(np.concatenate([1 - c, 1 + c]), 1e-9)
     x = np.maximum(mu / z, np.concatenate([a, -a]))
     if k:
         floor = (mu + mu**2 / (np.hypot(mu, slack * dual) + slack * np.abs(dual))) / (2 * slack)
@@ -95,8 +95,8 @@ def solve_master(
         x, z = np.concatenate([x, mu / pull]), np.concatenate([z, pull])
     P, N, U, V = slice(m), slice(m, 2 * m), slice(2 * m, 2 * m + k), slice(2 * m + k, None)
     B = A.astype(np.float32) if gap >= 3e-4 and n > 60 else A  # twice as fast, and enough for loose solves
-    best, best_error = None, np.inf
-    for _ in range(MAX_STEPS):
+    best, best_error, last_error, stuck = None, np.inf, np.inf, 0
+    for count in range(MAX_STEPS):
         a = x[P] - x[N]
         errors = (x[V] - x[U]) / 2 if k else np.zeros(n)
         residual = problem.without_affine(y - errors - A @ a)
@@ -104,10 +104,12 @@ def solve_master(
         fit = Fit(a, errors, dual, float(np.abs(residual).max()), total / cost)
         close = min(misfit, 10 * gap) + ROUNDING * cost
         error = max((total + abs(dual @ residual)) / (gap * cost + 1e-13), fit.misfit / close)
-        if error < best_error:
+        if error < best_error or count == 1:  # the starting point can look good only by costing nothing
             best, best_error = fit, error
-        if error <= 1 or total < 1e-13 * cost or not np.isfinite(error):
+        stuck = stuck + 1 if total < gap * cost and error > 0.9 * last_error else 0  # rounding is winning
+        if error <= 1 or stuck == 3 or not np.isfinite(error):
             break
+        last_error = error
         ratio = x / z
         weights = ratio[P] + ratio[N]
         give = ratio[U] * ratio[V] / (ratio[U] + ratio[V]) if k else np.zeros(n)
@@ -137,7 +139,7 @@ def solve_master(
                 centring = ((x + forward * dx) @ (z + back * dz) / total) ** 2
                 target = (max(centring * total, 0.3 * gap * cost) / len(x) - dx * dz) / z - x
         x, z, dual = x + forward * dx, z + back * dz, dual + back * step
-    if start is not None and best_error > 100:  # a warm start can jam against the boundary
+    if start is not None and best_error > 1000:  # a warm start can jam against the boundary
         return solve_master(problem, A, gap, None, misfit)
     assert best is not None
     return best

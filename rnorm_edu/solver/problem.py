@@ -63,6 +63,24 @@ class Problem:
         constant, *linear = solve_triangular(triangle, rest @ self.affine)
         return Network(W, b, coefficients, linear, constant)
 
+    def closest_affine(self) -> Network | None:
+        """The affine function of least squared error among those that pass every gate, if one is found."""
+        from scipy.optimize import nnls
+
+        # It is the least-squares fit plus the shortest step into the gates: Lawson and Hanson's LDP.
+        rows = np.r_[
+            np.c_[self.affine, self.target - self.slack], -np.c_[self.affine, self.target + self.slack]
+        ]
+        rest = nnls(rows.T, np.eye(rows.shape[1])[-1])[0] @ rows
+        step = self.affine @ rest[:-1] / max(1 - rest[-1], 1e-12)
+        if (np.abs(step - self.target) > self.slack + 1e-9).any():
+            return None
+        return self.flat(self.y - self.target + step)
+
+    def flat(self, values: Array) -> Network:
+        """The affine function closest to ``values``."""
+        return self.complete(np.empty((0, self.X.shape[1] + 1)), np.empty(0), values)
+
     def user_network(self, net: Network) -> Network:
         """The same function in the user's coordinates and units."""
         W, ratio = net.weights @ self.basis.T, self.height / self.length

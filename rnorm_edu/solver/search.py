@@ -57,14 +57,15 @@ class Search:
         climber, dual, costs = Climber(X, self.rng), self.fit.dual, [self.fit.cost]
         # The gain that is not worth waiting for. It grows with n, as the price of a round does.
         negligible = np.clip(1e-3 * (n / 500) ** 3, 5e-4, 2e-2)
-        while self.gap > until_gap and (_gain(costs) > negligible or self.gap > 10 * negligible):
+        wait = min(max(12, 1500 // n), 40)  # rounds
+        while self.gap > until_gap and (_gain(costs, wait) > negligible or self.gap > 10 * negligible):
             dual, a = MEMORY * dual + (1 - MEMORY) * self.fit.dual, np.abs(self.fit.coefficients)
             support = np.argsort(-a)[:n]
             found = climber(dual, self.pool[support], self.gap)
             strength = strengths(X, dual, found)
             # Solve the master about as well as the new neurons promise to improve it.
             promise = np.maximum(strength[:n] - 1, 0) @ a[support] / self.fit.cost
-            ceiling = np.clip(10 * _gain(costs), negligible, LOOSEST)
+            ceiling = np.clip(10 * _gain(costs, wait), negligible, LOOSEST)
             self.gap = min(max(promise, (strength.max() - 1) / 10, self.gap / 2, 3e-4), ceiling)
             self._add(found, strength, max(n // 2, 50), apart=self.gap)
             costs.append(self.fit.cost)
@@ -137,15 +138,15 @@ class Search:
         return self.out_of_time
 
     def _finish(self) -> Network:
-        problem, gap = self.problem, 1e-3 if self.out_of_time else 1e-8
-        fit = solve_master(problem, self.A, gap, self.fit, misfit=1e-9)
+        problem, gap = self.problem, 1e-3 if self.out_of_time else 5e-8
+        fit = solve_master(problem, self.A, gap, self.fit, misfit=1e-7)
         if self.lower < fit.cost / 2:
             for dual in problem.without_affine(fit.dual), problem.target:
                 self._certify(dual, spectral_bound(problem.X, dual))
         return problem.complete(*sparsify(problem, self.pool, self.A, fit))
 
 
-def _gain(history: list[float]) -> float:
+def _gain(history: list[float], least: int = 12) -> float:
     """The fraction by which the latest rounds, a quarter of them all, have lowered a record."""
-    span = max(12, len(history) // 4)
+    span = max(least, len(history) // 4)
     return 1 - min(history[-span:]) / min(history[:-span]) if len(history) > span else 1.0

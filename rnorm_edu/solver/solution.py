@@ -42,7 +42,7 @@ class Solution:
     upper: float
     #: A proved lower bound on the optimum.
     lower: float
-    #: The dual that proves ``lower``, with one entry for each row: see :func:`check_dual`.
+    #: The dual that proves ``lower``, one entry for each row. Pass :func:`check_dual` the same ``eps``.
     dual: Array
     #: ``"optimal"`` if upper - lower ≤ 1e-5 · upper. Otherwise ``"stalled"`` or ``"time_limit"``.
     status: Status
@@ -123,10 +123,14 @@ def _minimise(
 ) -> tuple[Network, Array, float, bool]:
     n, d = problem.X.shape
     if n > 1:
-        flat = problem.complete(np.empty((0, d + 1)), np.empty(0), problem.y)
+        flat = problem.flat(problem.y)
         noise = _rounding(problem.user_network(flat), X, y).max() / problem.height
         if n <= d + 1 or (np.abs(problem.target) <= problem.slack + noise).all():
             return flat, np.zeros(n), 0.0, False
+        if np.linalg.norm(problem.target) <= np.linalg.norm(problem.slack) and (
+            tilted := problem.closest_affine()
+        ):
+            return tilted, np.zeros(n), 0.0, False
     if d == 1:
         return *solve_line(problem), False
     from tqdm import tqdm  # it would add a tenth to the time of `import rnorm_edu`

@@ -64,8 +64,7 @@ def merge_alike(X: Array, neurons: Array, a: Array) -> tuple[Array, Array]:
 def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit) -> tuple[Array, Array, Array]:
     """Neurons, coefficients and fitted values, from a master solution."""
     a = to_vertex(problem, A, fit.coefficients)
-    neurons, a = merge_alike(problem.X, neurons[a != 0], a[a != 0])
-    A, goal = problem.features(neurons), problem.target - fit.errors
+    goal = problem.target - fit.errors
     # A row that the fit presses against its gate must stay put. The others can take up a correction.
     firmness = 1 / (np.maximum(problem.slack - np.abs(fit.errors), 0) + 1e-7)
     # An interior point leaves about this much weight on neurons that the optimum does not use.
@@ -84,4 +83,5 @@ def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit) -> tuple[Arra
         results.append((max(miss, extra), neurons[keep], coefficients, values - problem.target + problem.y))
         if results[-1][0] <= 1:
             break
-    return min(results, key=lambda result: result[0])[1:]
+    _, neurons, a, values = min(results, key=lambda result: result[0])
+    return *merge_alike(problem.X, neurons, a), values
