@@ -28,7 +28,7 @@ lab: $(READY)
 
 pdf: tex-installed $(READY)
 	$(BIN)/jupyter-book build . --builder latex --warningiserror --keep-going
-	cd _build/latex && latexmk -pdf -silent -halt-on-error rnorm.tex >/dev/null \
+	cd _build/latex && LATEXOPTS=-halt-on-error latexmk -pdf -silent rnorm.tex >/dev/null \
 	  || { grep -A8 '^!' rnorm.log; echo "TeX failed: see _build/latex/rnorm.log"; exit 1; }
 	@# Lost glyphs, dead links, and lines that reach 10 pt or more into the margin.
 	@grep -E '^Missing character|reference .* undefined|^Overfull .[hv]box .[0-9]{2,}' _build/latex/rnorm.log || true

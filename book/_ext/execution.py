@@ -16,7 +16,7 @@ from rnorm_edu.widgets import STATIC
 
 def fingerprint(root: Path) -> str:
     """A digest of what the notebooks read. The cache itself sees only their own code."""
-    files = [*Path(rnorm_edu.__file__).parent.rglob("*.py"), *root.glob("book/tables/*")]
+    files = [*Path(rnorm_edu.__file__).parent.rglob("*.py"), *root.glob("book/tables/*.csv")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
 
 
