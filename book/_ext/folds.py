@@ -6,9 +6,15 @@ from sphinx.application import Sphinx
 
 def label(app: Sphinx, doctree: nodes.document) -> None:
     for cell in doctree.findall(nodes.container):
-        if "tag_hide-cell" in cell["classes"]:
-            what = "the solution's code" if "tag_solution" in cell["classes"] else "the set-up code"
-            cell["prompt_show"], cell["prompt_hide"] = f"Show {what}", f"Hide {what}"
+        if "tag_hide-cell" not in cell["classes"]:
+            continue
+        if "tag_solution" in cell["classes"]:
+            what = "solution's code"
+        elif any(name.startswith("tag_check-") for name in cell["classes"]):
+            what = "check"
+        else:
+            what, cell["set_up"] = "set-up code", True  # printing.py leaves it out
+        cell["prompt_show"], cell["prompt_hide"] = f"Show the {what}", f"Hide the {what}"
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

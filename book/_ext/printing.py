@@ -55,8 +55,7 @@ class Print(SphinxPostTransform):
 
     def set_cell(self, cell: nodes.Element) -> None:
         """Leave out the folded code that sets up or draws, and keep each figure with its caption."""
-        set_up = "tag_hide-cell" in cell["classes"] and "tag_solution" not in cell["classes"]
-        if set_up or (cell.get("hide_mode") and cell.next_node(nodes.image)):
+        if cell.get("set_up") or (cell.get("hide_mode") and cell.next_node(nodes.image)):
             cell[:] = [part for part in cell if part.get("nb_element") != "cell_code_source"]
         for bundle in list(cell.findall(nodes.container)):
             if bundle.get("nb_element") != "mime_bundle" or not bundle.next_node(nodes.image):
