@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 # The hues are Okabe and Ito's, which stay distinct under the common kinds of colour blindness.
 RIDGE = "#D55E00"  #: ridge functions
@@ -40,3 +43,8 @@ def panels(rows: int = 1, columns: int = 1, height: float | None = None, **optio
     """A figure of the book's width and its axes, as from ``plt.subplots``, but unknown to pyplot."""
     figure = Figure(figsize=(WIDTH, height or 1.1 + 2.1 * rows), layout="constrained", facecolor="white")
     return figure, figure.subplots(rows, columns, **options)
+
+
+def dots(ax: Axes, across: ArrayLike, up: ArrayLike, labels: ArrayLike, size: float = 30) -> None:
+    """Points labelled +1 as filled dots, and those labelled -1 as hollow ones."""
+    ax.scatter(across, up, size, np.where(np.greater(labels, 0), DATA, "white"), edgecolors=DATA, zorder=4)
