@@ -43,3 +43,4 @@ parts:
       - file: book/api
       - file: book/benchmarks
       - file: book/teaching
+      - file: book/building

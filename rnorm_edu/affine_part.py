@@ -9,7 +9,7 @@ from .network import Network
 
 
 def v2_network(net: Network, radius: float | None = None) -> Network:
-    r"""The same function on the ball of radius :math:`r`, with no affine part and biases in [-2r, 2r].
+    r"""The same function on the ball of radius :math:`r`, with no affine part and biases up to :math:`2r`.
 
     The network is simplified, and its affine part :math:`v \cdot x + c` becomes at most two neurons that
     are always on. All directions are unit vectors, so the cost is ``abs(coefficients).sum()``, which is
