@@ -162,3 +162,7 @@ def test_an_oversize_request_is_refused_before_memory_is_taken(function, argumen
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_an_optimal_network_that_fits_in_memory_is_not_refused():
+    assert rn.optimal_parity_network(15).rnorm() == pytest.approx(15**0.5 * 2**14 / 1716)

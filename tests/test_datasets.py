@@ -45,3 +45,9 @@ def test_a_bad_subset_is_refused(subset):
 def test_bad_sizes_are_refused(d, n, message):
     with pytest.raises(ValueError, match=message):
         rn.parity_dataset(d, n)
+
+
+def test_a_sample_holds_corners_and_its_default_seed_is_zero():
+    X, _ = rn.parity_dataset(5, 40)
+    assert set(X.flat) == {-1, 1}
+    assert np.array_equal(X, rn.parity_dataset(5, 40, seed=0)[0])

@@ -69,6 +69,7 @@ def test_sampled_error_is_seeded_and_adds_up_its_blocks():
         (lambda: rn.eliminate_mod2([[1, 1]], [0.5]), "y must hold only"),
         (lambda: rn.unseen_error(np.sum, rn.cube(3)), "none is unseen"),
         (lambda: rn.unseen_error(np.sum, [1, -1]), "one row for each"),
+        (lambda: rn.unseen_error(np.sum, np.ones((2, 0))), "one row for each"),
         (lambda: rn.unseen_error(np.sum, [[1, -1]]), "1 values for 4 rows"),
         (lambda: rn.unseen_error(lambda Z: Z[:, 0] * np.nan, [[1, -1]]), "NaN"),
         (lambda: rn.unseen_error(np.sum, [[1, -1]], draws=0), "draws"),

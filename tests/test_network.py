@@ -124,3 +124,10 @@ def test_a_network_cannot_be_changed():
 def test_bad_parameters_are_named(change, message):
     with pytest.raises(ValueError, match=message):
         rn.Network(**{"weights": [[1, 2]], "biases": [0], "coefficients": [1]} | change)
+
+
+def test_a_network_prints_its_radius_only_if_it_is_finite():
+    assert repr(rn.Network([[3, 4]], [0], [2])) == "Network(1 neuron in 2 dimensions, R-norm 10)"
+    assert (
+        repr(rn.Network([[1]], [0], [2], radius=3)) == "Network(1 neuron in 1 dimension, radius 3, R-norm 2)"
+    )

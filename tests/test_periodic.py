@@ -146,3 +146,9 @@ def test_bad_input_is_named(change, message):
     good = {"phi": cosine, "v": [0.6, 0.8], "period": 1, "lipschitz": 2 * np.pi, "eps": 0.25}
     with pytest.raises(ValueError, match=message):
         rn.periodic_network(**good | change)
+
+
+@pytest.mark.parametrize("delta", [0, 1])
+def test_delta_lies_strictly_between_zero_and_one(delta):
+    with pytest.raises(ValueError, match="delta must be"):
+        rn.truncated_ridge(cosine, [1], 1, 7, delta)

@@ -149,3 +149,18 @@ def test_bad_input_is_named_before_a_figure_opens(call, message):
     with pytest.raises(ValueError, match=message):
         call()
     assert pyplot.get_fignums() == before
+
+
+@pytest.mark.parametrize("limits, aspect", [([(0, 2), (0, 1)], 1), ([(0, 9), (50, 51)], "auto")])
+def test_the_axes_share_a_scale_unless_the_window_is_long_and_thin(ax, limits, aspect):
+    assert rn.plot_surface(NET, ax=ax, limits=limits).get_aspect() == aspect
+
+
+def test_without_data_the_window_is_centred_on_the_domain(ax):
+    low, high = rn.plot_profile(rn.sawtooth(np.ones(4), 0), ax=ax).get_xlim()
+    assert 2 < high < 3 and low == pytest.approx(-high)
+
+
+def test_many_points_get_smaller_dots(ax):
+    few, many = (rn.plot_profile(NET, np.tile(X, (k, 1)), np.tile(Y, k), ax).lines[-1] for k in (1, 50))
+    assert many.get_markersize() < few.get_markersize()

@@ -53,3 +53,19 @@ def test_projections_that_differ_by_rounding_are_one_knot():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "y, eps, norm", [([1, 3, 3, 3], 0.5, 0.5), ([2, -2, -2, -2, -2], 1, 4 / 3), ([-3, 0, 2, 2, 3], 1, 0)]
+)
+def test_a_string_with_one_contact_leaves_it_with_the_least_turn(y, eps, norm):
+    x = np.arange(len(y))
+    assert fit_neurons(x, y, np.ones((len(y), 1)), -x, eps)[0].rnorm() == pytest.approx(norm, abs=1e-6)
+    assert rn.ridge_fit(x, y, eps=eps).rnorm() == pytest.approx(norm, abs=1e-12)
+
+
+def test_a_corner_at_two_nearly_equal_points_is_not_mistaken_for_rounding():
+    x, y = [-1, 0, 1e-14, 2], [102, 103, 103, 99]
+    net = rn.ridge_fit(x, y)
+    assert net(x) == pytest.approx(y)
+    assert net.rnorm() == pytest.approx(1 + 2)

@@ -224,3 +224,11 @@ def test_a_sparse_optimum_comes_without_dust():
 def test_one_spike_is_proved_though_its_dual_is_far_from_unique(seed):
     X = noise(90, 2, seed)[0]
     assert checked(X, np.eye(90)[0]).status == "optimal"
+
+
+def test_progress_is_reported_in_the_users_units(monkeypatch):
+    lines, (X, y) = [], rn.parity_dataset(3)
+    monkeypatch.setattr("tqdm.tqdm.set_postfix_str", lambda bar, text, refresh: lines.append(text))
+    solution = rn.solve(X, 100 * y)
+    upper, lower = (float(part.split()[-1]) for part in lines[-1].split(","))
+    assert lower == pytest.approx(solution.lower, rel=0.05) == upper

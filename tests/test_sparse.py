@@ -1,0 +1,53 @@
+"""Thinning a network keeps its values at the points, and never raises its cost."""
+
+import numpy as np
+import pytest
+
+from rnorm_edu.solver.climb import random_neurons
+from rnorm_edu.solver.master import Fit, solve_master
+from rnorm_edu.solver.problem import standardise
+from rnorm_edu.solver.sparse import merge_alike, sparsify, to_vertex
+
+
+def a_pool(eps=0.0, seed=0):
+    rng = np.random.default_rng(seed)
+    problem = standardise(rng.normal(size=(15, 2)), rng.normal(size=15), eps)
+    neurons = random_neurons(problem.X, 60, rng)
+    return problem, neurons, problem.features(neurons)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_vertex_has_the_same_values_no_more_cost_and_few_neurons(seed):
+    problem, _, A = a_pool(seed=seed)
+    a = np.random.default_rng(seed).normal(size=60)
+    sparse = to_vertex(problem, A, a)
+    assert A @ sparse == pytest.approx(A @ a, abs=1e-9)
+    assert np.abs(sparse).sum() <= np.abs(a).sum()
+    assert np.count_nonzero(sparse) <= 15 - 3
+    assert (sparse * a >= -1e-12).all()
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_neurons_merge_only_if_they_split_the_points_alike_and_share_a_sign(side):
+    X = np.array([[0.0, 0], [2, 0], [4, 0], [4, 1]])
+    neurons = np.array([[0.8, 0.6, -1], side * np.array([0.8, -0.6, -1]), [1, 0, -3], [1, 0, -1]])
+    merged, a = merge_alike(X, neurons, np.array([1.0, 1, 5, -7]))
+    assert merged * np.sign(merged[:, :1]) == pytest.approx(np.array([[1, 0, -1.25], [1, 0, -3], [1, 0, -1]]))
+    assert a == pytest.approx([1.6, 5, -7])
+
+
+@pytest.mark.parametrize("eps", [0, 0.3])
+def test_the_sparse_network_passes_every_gate_at_the_masters_cost(eps):
+    problem, neurons, A = a_pool(eps)
+    fit = solve_master(problem, A, 5e-8, misfit=1e-7)
+    net = problem.complete(*sparsify(problem, neurons, A, fit))
+    assert (np.abs(net(problem.X) - problem.y) <= problem.slack + 1e-7).all()
+    assert net.rnorm() <= fit.cost * (1 + 1e-6)
+
+
+def test_a_tiny_neuron_stays_if_the_fit_needs_it():
+    x, neurons, a = np.linspace(-1, 1, 5), np.array([[1, 0.5], [1, -0.5]]), np.array([1, 8e-6])
+    problem = standardise(x[:, None], np.maximum(x[:, None] + neurons[:, 1], 0) @ a, 0)
+    fit = Fit(a / problem.height, np.zeros(5), np.zeros(5), misfit=0, gap=1e-3)
+    _, kept, _ = sparsify(problem, neurons, problem.features(neurons), fit)
+    assert kept * problem.height == pytest.approx(a)
