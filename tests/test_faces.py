@@ -44,3 +44,26 @@ def test_the_margin_covers_the_nudge_that_breaks_ties(seed):
     best = brute_force(X, dual)
     for scale in 1, 1e4:  # a larger dual needs a smaller nudge
         assert 0 <= max(top for _, top in search(scale * dual)) - scale * best < 1e-6
+
+
+@pytest.mark.parametrize("n, d", [(6, 2), (5, 3), (7, 3), (7, 4)])
+def test_every_face_is_listed_from_some_vertex(n, d):
+    """A face is a vector of signs up to negation, and it is a vertex with some of its points moved off."""
+
+    def face(signs, points, sides):
+        signs[points] = sides
+        return max(tuple(signs), tuple(-signs))
+
+    for seed in range(3):
+        search = Faces(np.random.default_rng(seed).normal(size=(n, d)))
+        search._prepare(1e-9)
+        every, listed = set(), set()
+        for V in map(list, itertools.combinations(range(n), d)):
+            signs = np.sign(search.lifted @ null_space(search.lifted[V]))[:, 0]
+            every |= {
+                face(signs, V, sides) for sides in itertools.product([-1, 0, 1], repeat=d) if 0 in sides
+            }
+        for block in search._vertices():
+            for V, on, leaves_on in zip(*block):
+                listed |= {face(2.0 * on - 1, V, (2 * leaves_on - 1) * (1 - S)) for S in search.subsets}
+        assert listed == every
