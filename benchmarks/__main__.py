@@ -16,7 +16,7 @@ FOLDER = Path(__file__).parents[1] / "book" / "tables"
 
 
 def machine() -> Rows:
-    blas = threadpool_info()[0]
+    blas = next(library for library in threadpool_info() if library["user_api"] == "blas")
     yield "Measured on", "Processor", "Software"
     yield (
         time.strftime("%Y-%m-%d"),

@@ -223,7 +223,9 @@ def test_a_sparse_optimum_comes_without_dust():
 @pytest.mark.parametrize("seed", range(6))
 def test_one_spike_is_proved_though_its_dual_is_far_from_unique(seed):
     X = noise(90, 2, seed)[0]
-    assert checked(X, np.eye(90)[0]).status == "optimal"
+    for eps in 0, 0.2:
+        assert checked(X, np.eye(90)[0], eps).status == "optimal"
+        assert checked(X, np.maximum(X[:, 0], 0), eps).status == "optimal"
 
 
 def test_progress_is_reported_in_the_users_units(monkeypatch):

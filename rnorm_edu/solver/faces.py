@@ -82,7 +82,7 @@ class Faces:
         self.shortlist = []
         for block in self._vertices():
             neurons, found, rows = self._peaks(dual - shift, *block)
-            best = np.unique(rows[np.argsort(-found)[: max(len(block[0]) // 30, 1000 // len(self.blocks))]])
+            best = np.unique(rows[np.argsort(-found)[: max(len(block[0]) // 30, 80)]])
             self.shortlist.append([part[best] for part in block])
             yield neurons, found.max(initial=0.0) + margin
 

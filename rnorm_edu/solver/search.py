@@ -33,7 +33,7 @@ class Search:
         self.problem, self.rng = problem, np.random.default_rng(seed)
         self.deadline, self.out_of_time = deadline, False
         self.lower, self.dual, self.gap = 0.0, np.zeros(n), LOOSEST
-        self.room = max(5 * n // 2, 200)  # how many neurons stay in the pool from round to round
+        self.room = max(5 * n // 2, 130)  # how many neurons stay in the pool from round to round
         self._refit(random_neurons(problem.X, max(3 * n, 100), self.rng), None)
 
     def run(self, report: Callable[[float, float], None]) -> Network:
@@ -74,7 +74,7 @@ class Search:
     def _prove(self, pricing: Sweep | Faces) -> Iterator[None]:
         """Rounds of complete search, until the two bounds meet or stop closing in."""
         gaps: list[float] = []
-        while _gain(gaps) > 0.05:
+        while _gain(gaps, 20) > 0.05:
             dual, blocks, bound = self.problem.without_affine(self.fit.dual), [], 0.0
             for neurons, top in pricing(dual):
                 blocks.append(neurons)
@@ -85,14 +85,13 @@ class Search:
             gaps.append(max(1 - self.lower / self.fit.cost, self.fit.gap))
             if gaps[-1] < PROVED / 2 and self.fit.misfit < PROVED + ROUNDING * self.fit.cost:
                 return
-            if (
-                len(gaps) > 4 and gaps[-1] > 0.9 * gaps[-3]
-            ):  # the dual may be circling back to dropped neurons
+            if len(gaps) > 4 and gaps[-1] > 0.9 * gaps[-3]:
+                # The dual may be circling back to neurons that were dropped, so keep more.
                 self.room = min(len(self.pool), 6 * len(dual) + 1000)
             self._tighten(np.concatenate(blocks), gaps[-1])
             yield
-            if isinstance(pricing, Faces) and len(pricing.shortlist) > 1:
-                yield from self._revisit(pricing, enough=max(gaps[-1] / 100, PROVED / 5))
+            if isinstance(pricing, Faces) and (gaps[-1] < 0.1 or len(pricing.shortlist) > 1):
+                yield from self._revisit(pricing, enough=max(gaps[-1] / 300, PROVED / 5))
 
     def _revisit(self, faces: Faces, enough: float) -> Iterator[None]:
         """Cheap rounds on the faces that did best in the last pass, while they still beat the fit."""
@@ -105,9 +104,9 @@ class Search:
             yield
 
     def _tighten(self, found: Array, unproved: float) -> None:
-        self.gap = max(min(unproved / 10, 0.6 * self.gap), PROVED / 50)
+        self.gap = max(min(unproved / 5, 0.6 * self.gap), PROVED / 50)
         strength = strengths(self.problem.X, self.fit.dual, found)
-        self._add(found, strength, max(len(self.dual), 100), apart=self.gap / 20)
+        self._add(found, strength, max(len(self.dual), 60), apart=self.gap / 20)
 
     def _certify(self, dual: Array, bound: float) -> None:
         bound += rounding_margin(self.problem.X, dual)
@@ -146,7 +145,7 @@ class Search:
         return problem.complete(*sparsify(problem, self.pool, self.A, fit))
 
 
-def _gain(history: list[float], least: int = 12) -> float:
+def _gain(history: list[float], least: int) -> float:
     """The fraction by which the latest rounds, a quarter of them all, have lowered a record."""
     span = max(least, len(history) // 4)
     return 1 - min(history[-span:]) / min(history[:-span]) if len(history) > span else 1.0

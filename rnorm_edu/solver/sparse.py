@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.linalg import blas, lu, qr_multiply, solve_triangular
 
-from ..grouping import equal_rows
 from ..inputs import Array
 from .climb import unit
 from .master import Fit
@@ -29,7 +28,15 @@ def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
     tableau = solve_triangular(L[:rank], L[rank:].T, trans="T", lower=True, overwrite_b=True)
     tableau = np.asfortranarray(tableau)
     basis, cost, share = order[:rank].copy(), np.abs(a), np.ones(rank)
-    for k, extra in enumerate(order[rank:]):
+    # Most of the extra neurons weigh next to nothing, and can hand it over all at once.
+    extras = order[rank:]
+    light = cost[extras] < 1e-7 * cost.sum()
+    handed = 1 + tableau @ light
+    if np.abs(handed) @ cost[basis] <= cost[basis].sum() + cost[extras] @ light + 1e-8 * cost.sum():
+        share, flip, a = np.abs(handed), np.where(handed < 0, -1, 1), a.copy()
+        a[basis] *= flip
+        tableau, extras = np.asfortranarray(tableau[:, ~light] * flip[:, None]), extras[~light]
+    for k, extra in enumerate(extras):
         column = tableau[:, k].copy()
         # Adding 1 to the extra neuron's share takes `column` from the shares of the basis.
         grow = column @ cost[basis] > cost[extra] * (1 + 1e-9)
@@ -55,7 +62,9 @@ def merge_alike(X: Array, neurons: Array, a: Array) -> tuple[Array, Array]:
     Z = neurons[:, :-1] @ X.T + neurons[:, -1:]
     sides = (Z > 1e-15).astype(np.int8) - (Z < -1e-15)
     flip = sides[np.arange(len(a)), (sides != 0).argmax(axis=1)]
-    first, group = equal_rows(np.c_[sides * flip[:, None], a > 0], 0)
+    firsts: dict[bytes, int] = {}
+    kinds = [firsts.setdefault(row.tobytes(), j) for j, row in enumerate(np.c_[sides * flip[:, None], a > 0])]
+    first, group = np.unique(np.array(kinds, dtype=int), return_inverse=True)
     sums = np.zeros((len(first), neurons.shape[1]))
     np.add.at(sums, group, neurons * (flip * np.abs(a))[:, None])
     return unit(sums), np.sign(a[first]) * np.linalg.norm(sums[:, :-1], axis=1)
@@ -74,9 +83,11 @@ def sparsify(problem: Problem, neurons: Array, A: Array, fit: Fit) -> tuple[Arra
         keep = np.abs(a) > least
         if results and keep.sum() == len(results[-1][2]):
             continue
-        B, start = np.c_[A[:, keep], problem.affine], np.r_[a[keep], np.zeros(problem.affine.shape[1])]
-        rest, R = qr_multiply(B * firmness[:, None], (goal - B @ start) * firmness, overwrite_a=True)
-        mended = start + solve_triangular(R, rest) if R.diagonal().all() else start
+        B, start = np.c_[A[:, keep], problem.affine], np.r_[a[keep], goal @ problem.affine]
+        # Least squares, damped: neurons that are nearly alike could trade huge weights for a tiny gain.
+        system = np.r_[B * firmness[:, None], np.eye(len(start)) / (10 * dust)]
+        rest, R = qr_multiply(system, np.r_[(goal - B @ start) * firmness, 0 * start], overwrite_a=True)
+        mended = start + solve_triangular(R, rest)
         values, coefficients = B @ mended, mended[: keep.sum()]
         miss = (np.abs(values - problem.target) - problem.slack).max() / CLOSE
         extra = (np.abs(coefficients).sum() - fit.cost) / dust
