@@ -73,7 +73,15 @@ def proofs() -> Rows:
 
 
 def adam() -> Rows:
-    yield "Data", "Adam's norm", "Adam's time", "`solve` in half that", "`solve` at its defaults", "Its time"
+    yield (
+        "Data",
+        "Adam",
+        "Its time",
+        "`solve` in half that",
+        "`solve`, defaults",
+        "Its time",
+        "As loose as Adam",
+    )
     X, y = load_diabetes(return_X_y=True)
     for name, (points, labels) in {
         "parity, d = 10, n = 100": parity_sample(100, 10),
@@ -85,13 +93,9 @@ def adam() -> Rows:
         net, theirs = timed(peers.adam, points, labels)
         hurried = solve(points, labels, time_limit=theirs / 2)
         full, ours = timed(solve, points, labels)
-        yield (
-            name,
-            _quality(net, points, labels),
-            show(theirs),
-            *(f"{s.upper:.2f}" for s in (hurried, full)),
-            show(ours),
-        )
+        loose = solve(points, labels, np.abs(net(points) - labels).max(), time_limit=theirs / 2)
+        norms = [f"{solution.upper:.2f}" for solution in (hurried, full, loose)]
+        yield name, _quality(net, points, labels), show(theirs), *norms[:2], show(ours), norms[2]
 
 
 def cubes() -> Rows:

@@ -13,7 +13,7 @@ from rnorm_edu.solver.certificate import spectral_bound
 
 
 def a_dual(X, seed):
-    lifted, raw = np.c_[X, np.ones(len(X))], np.random.default_rng(seed).normal(size=len(X))
+    lifted, raw = np.c_[X, np.ones(len(X))], np.random.default_rng([seed, 1]).normal(size=len(X))
     return raw - lifted @ np.linalg.lstsq(lifted, raw)[0]
 
 
@@ -47,6 +47,7 @@ def test_the_search_finds_the_largest_correlation(X):
     for seed in range(2):
         dual = a_dual(X, seed)
         certificate, truth = rn.check_dual(X, dual, dual), largest_correlation(X, dual)
+        assert truth > 0.1
         assert certificate.correlation == pytest.approx(truth, rel=1e-5)
         assert abs(dual @ certificate.neuron(X)) == pytest.approx(truth, rel=1e-5)
         assert abs(dual @ certificate.neuron(X)) <= certificate.correlation

@@ -23,7 +23,7 @@ def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
     if len(a) <= rank:
         return a
     rows = lu(problem.affine, p_indices=True)[0] >= fixed  # the others follow from these
-    position, L, _ = lu((A[rows] * a).T, p_indices=True, overwrite_a=True)
+    position, L, _ = lu((A[rows] * a).T, p_indices=True)  # with overwrite_a, SciPy 1.18.1 gets this wrong
     order = np.argsort(position)  # pivoting puts the heavy neurons in the basis
     tableau = solve_triangular(L[:rank], L[rank:].T, trans="T", lower=True, overwrite_b=True)
     tableau = np.asfortranarray(tableau)
