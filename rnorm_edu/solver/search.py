@@ -133,7 +133,7 @@ class Search:
 
     def _late(self) -> bool:
         """Whether only the time for finishing is left, which is that of a few ordinary masters."""
-        self.out_of_time = time.perf_counter() + 5 * self.master_time > self.deadline
+        self.out_of_time = time.perf_counter() + 7 * self.master_time > self.deadline
         return self.out_of_time
 
     def _finish(self) -> Network:
