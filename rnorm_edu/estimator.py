@@ -58,7 +58,7 @@ class RNormRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the rows of ``X`` to the labels ``y``."""
-        X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        X, y = validate_data(self, X, y, dtype=["float64", "float32"], y_numeric=True)
         state = check_random_state(self.random_state)
         seed = self.random_state if isinstance(self.random_state, Integral) else state.randint(2**31 - 1)
         self.solution_ = solve(X, y, self.eps, self.time_limit, int(seed), progress=False)

@@ -74,6 +74,11 @@ def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return points.reshape(len(points), -1), labels
 
 
+def precision(values: ArrayLike) -> float:
+    """The relative rounding error that ``values`` came with, which is larger for single precision."""
+    return float(np.finfo(np.float32).eps) if np.asarray(values).dtype == np.float32 else 4 * ROUNDING
+
+
 def as_count(value: Any, name: str, least: int = 1) -> int:
     """A whole number, no less than ``least``."""
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())

@@ -95,3 +95,19 @@ def test_too_many_rows_are_refused_before_any_table_is_made():
     assert peak < 5e6
     with pytest.raises(ValueError, match="2,000,000 on a line"):
         rn.solve(np.zeros(2_000_001), np.zeros(2_000_001))
+
+
+def test_single_precision_rounding_is_not_a_dimension():
+    points, labels = np.outer(np.arange(8), [0.1, 0.7]).astype(np.float32), np.arange(8) % 2
+    solution = rn.solve(points, labels)
+    assert solution.upper == pytest.approx(12 * 2**0.5, rel=1e-5)
+    assert rn.check_dual(points, labels, solution.dual).lower == pytest.approx(solution.upper, rel=1e-5)
+    assert rn.RNormRegressor().fit(points, labels).solution_.upper == solution.upper
+
+
+@pytest.mark.parametrize("offset", [0, 5, 1e4])
+def test_a_long_line_in_space_is_still_a_line(offset):
+    t, labels = np.random.default_rng(3).normal(size=(2, 30_000))
+    solution = rn.solve(np.outer(np.cumsum(0.1 + t**2) / 1e4, [1, 2, 2]) + offset, labels)
+    assert solution.status == "optimal"
+    assert rn.ridge_distance(solution.network) == 0

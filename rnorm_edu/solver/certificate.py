@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import ULP, Array, as_data, as_nonnegative, as_vector
+from ..inputs import ULP, Array, as_data, as_nonnegative, as_vector, precision
 from ..network import Network
 from .faces import Faces, faces_in_reach
 from .problem import Problem, standardise
@@ -67,7 +67,7 @@ def check_dual(X: ArrayLike, y: ArrayLike, dual: ArrayLike, eps: float = 0.0) ->
     (points, labels), weights = as_data(X, y), as_vector(dual, "dual")
     if len(weights) != len(labels):
         raise ValueError(f"dual has {len(weights)} entries for {len(labels)} rows. Pass one for each row.")
-    problem = standardise(points, labels, as_nonnegative(eps, "eps"))
+    problem = standardise(points, labels, as_nonnegative(eps, "eps"), precision(X))
     merged = np.bincount(problem.group, weights * problem.length)
     size = np.abs(merged).max()
     merged = problem.without_affine(problem.without_affine(merged))

@@ -96,11 +96,14 @@ class Problem:
         return np.bincount(rows, dual / self.length, len(self.group))
 
 
-def standardise(X: Array, y: Array, eps: float) -> Problem:
-    """Shift, rotate into the points' affine hull, scale by one number, and merge repeated rows."""
+def standardise(X: Array, y: Array, eps: float, noise: float = 4 * ROUNDING) -> Problem:
+    """Shift, rotate into the points' affine hull, scale by one number, and merge repeated rows.
+
+    A spread below ``noise``, relative to the size of the columns, is no direction of the hull.
+    """
     if len(X) > 2 * MAX_POINTS:
-        _place(X[: 2 * MAX_POINTS], len(X))  # most data that is too large shows it in its first rows
-    centre, basis, points, first, group = _place(X, len(X))
+        _place(X[: 2 * MAX_POINTS], len(X), noise)  # most data that is too large shows it in its first rows
+    centre, basis, points, first, group = _place(X, len(X), noise)
     _, _, bottom_rows, top_rows = merge_gates(y, eps, group, "are the same point")
     length, level = _power_of_two(points), float(_offset(y))
     points = points[first] / length
@@ -116,10 +119,10 @@ def standardise(X: Array, y: Array, eps: float) -> Problem:
     )  # fmt: skip
 
 
-def _place(X: Array, rows: int) -> tuple[Array, Array, Array, Array, Array]:
+def _place(X: Array, rows: int, noise: float) -> tuple[Array, Array, Array, Array, Array]:
     """The centre, the hull's basis, the points in it, and their groups. Too many points are refused."""
     centre, size = _offset(X), np.abs(X).max(axis=0)
-    basis = _hull(X - centre, size)
+    basis = _hull(X - centre, size, noise)
     points = (X - centre) @ basis
     rotated = basis.shape[1] < X.shape[1]
     first, group = equal_rows(points, rotated * ULP * size @ np.abs(basis))
@@ -138,11 +141,12 @@ def _offset(values: Array) -> Array:
     return np.where(np.abs(middle) >= high - low, middle, 0.0)
 
 
-def _hull(X: Array, size: Array) -> Array:
+def _hull(X: Array, size: Array, noise: float) -> Array:
     """Orthonormal directions in which the points spread by more than the rounding of their columns."""
     X = X - X.mean(axis=0)
+    X -= X.mean(axis=0)  # the first mean of many rows is off by more than the noise
     U, spread, _ = np.linalg.svd(X / np.where(size > 0, size, 1), full_matrices=False)
-    rank = int((spread > ROUNDING * np.sqrt(X.size)).sum())
+    rank = int((spread > noise * np.sqrt(X.size)).sum())
     if rank == 0:
         return np.eye(X.shape[1], 1)  # one point lies on any line
     return np.eye(rank) if rank == X.shape[1] else np.linalg.qr(X.T @ U[:, :rank])[0]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from ..inputs import ROUNDING, Array, as_data, as_nonnegative
+from ..inputs import ROUNDING, Array, as_data, as_nonnegative, precision
 from ..network import Network
 from .line import solve_line
 from .problem import Problem, standardise
@@ -103,7 +103,7 @@ def solve(
     (points, labels), eps = as_data(X, y), as_nonnegative(eps, "eps")
     # With more threads the answer would depend on their number, and small problems would be slower.
     with _blas().limit(limits=1):
-        problem = standardise(points, labels, eps)
+        problem = standardise(points, labels, eps, precision(X))
         network, dual, lower, late = _minimise(problem, points, labels, seed, deadline, progress)
     network, lower = problem.user_network(network), max(lower, 0) * problem.height / problem.length
     upper, misses = network.rnorm(), np.abs(network(points) - labels)
