@@ -35,6 +35,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: []  # a second search button would leave the phone's menu dead
