@@ -13,6 +13,8 @@ Array = NDArray[Any]
 ULP = float(np.finfo(float).eps)
 #: Numbers closer than this, relative to their size, may differ by a few roundings alone.
 ROUNDING = 8 * ULP
+#: The relative error that doubles are taken to carry, after the arithmetic that made them.
+DOUBLE_NOISE = 4 * ROUNDING
 #: The most numbers that a data set or a construction may hold: 2 GiB of floats.
 MAX_ENTRIES = 2**28
 
@@ -76,7 +78,7 @@ def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 def precision(values: ArrayLike) -> float:
     """The relative rounding error that ``values`` came with, which is larger for single precision."""
-    return float(np.finfo(np.float32).eps) if np.asarray(values).dtype == np.float32 else 4 * ROUNDING
+    return float(np.finfo(np.float32).eps) if np.asarray(values).dtype == np.float32 else DOUBLE_NOISE
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:

@@ -74,7 +74,10 @@ def ridge_fit(X: ArrayLike, y: ArrayLike, direction: ArrayLike = (1.0,), eps: fl
         raise ValueError(f"direction has {len(w)} entries, but X has {points.shape[1]} columns.")
     z = points @ w
     first, group = equal_rows(z[:, None], ROUNDING * (np.abs(points) @ np.abs(w))[:, None])
-    low, high, _, _ = merge_gates(labels, as_nonnegative(eps, "eps"), group, "project to the same place")
+    eps = as_nonnegative(eps, "eps")
+    largest, smallest = merge_gates(labels, eps, group, "project to the same place")
+    high = labels[smallest] + eps
+    low = np.minimum(labels[largest] - eps, high)
     order = np.argsort(z[first])
     knots = z[first][order]
     touched, heights = taut_string(knots, low[order], high[order])

@@ -75,7 +75,7 @@ def check_dual(X: ArrayLike, y: ArrayLike, dual: ArrayLike, eps: float = 0.0) ->
         return Certificate(0.0, 0.0, None)
     best, bound = _strongest(problem, merged)
     bound += rounding_margin(problem.X, merged)
-    lower = max(problem.dual_value(merged), 0) / bound * problem.height / problem.length
+    lower = max(problem.dual_value(merged), 0) / bound * problem.norm_unit
     if best is None:
         return Certificate(lower, bound, None)
     neuron = problem.user_network(Network([best[:-1]], best[-1:], [1.0]))

@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 
 from ..gates import merge_gates
 from ..grouping import equal_rows
-from ..inputs import ROUNDING, ULP, Array
+from ..inputs import DOUBLE_NOISE, ULP, Array
 from ..network import Network
 
 #: The master problem holds a few dense tables of n × 3n numbers.
@@ -21,7 +21,7 @@ class Problem:
     """Distinct points that span their space, each with a gate ``y ± slack`` to pass through.
 
     A point ``x`` of the user's is ``(x - centre) @ basis / length`` here, and a label is
-    ``(label - level) / height``. So a norm here is the user's times ``length / height``.
+    ``(label - level) / height``.
     """
 
     X: Array
@@ -37,6 +37,11 @@ class Problem:
     group: Array  # the point that each of the user's rows became
     bottom_rows: Array  # the user's row that sets the bottom of each gate
     top_rows: Array
+
+    @property
+    def norm_unit(self) -> float:
+        """What a norm or a slope of 1 here is in the user's units."""
+        return self.height / self.length
 
     def without_affine(self, values: Array) -> Array:
         """What is left of ``values`` after their least-squares affine fit."""
@@ -83,7 +88,7 @@ class Problem:
 
     def user_network(self, net: Network) -> Network:
         """The same function in the user's coordinates and units."""
-        W, ratio = net.weights @ self.basis.T, self.height / self.length
+        W, ratio = net.weights @ self.basis.T, self.norm_unit
         linear = self.basis @ net.linear * ratio
         constant = self.level + net.constant * self.height - linear @ self.centre
         return Network(
@@ -96,7 +101,7 @@ class Problem:
         return np.bincount(rows, dual / self.length, len(self.group))
 
 
-def standardise(X: Array, y: Array, eps: float, noise: float = 4 * ROUNDING) -> Problem:
+def standardise(X: Array, y: Array, eps: float, noise: float = DOUBLE_NOISE) -> Problem:
     """Shift, rotate into the points' affine hull, scale by one number, and merge repeated rows.
 
     A spread below ``noise``, relative to the size of the columns, is no direction of the hull.
@@ -104,7 +109,7 @@ def standardise(X: Array, y: Array, eps: float, noise: float = 4 * ROUNDING) -> 
     if len(X) > 2 * MAX_POINTS:
         _place(X[: 2 * MAX_POINTS], len(X), noise)  # most data that is too large shows it in its first rows
     centre, basis, points, first, group = _place(X, len(X), noise)
-    _, _, bottom_rows, top_rows = merge_gates(y, eps, group, "are the same point")
+    bottom_rows, top_rows = merge_gates(y, eps, group, "are the same point")
     length, level = _power_of_two(points), float(_offset(y))
     points = points[first] / length
     middle = ((y[bottom_rows] - level) + (y[top_rows] - level)) / 2

@@ -88,7 +88,8 @@ class Search:
             if len(gaps) > 4 and gaps[-1] > 0.9 * gaps[-3]:
                 # The dual may be circling back to neurons that were dropped, so keep more.
                 self.room = min(len(self.pool), 6 * len(dual) + 1000)
-            self._tighten(np.concatenate(blocks), gaps[-1])
+            found = np.concatenate(blocks)
+            self._tighten(found, strengths(self.problem.X, self.fit.dual, found), gaps[-1])
             yield
             if isinstance(pricing, Faces) and (gaps[-1] < 0.1 or len(pricing.shortlist) > 1):
                 yield from self._revisit(pricing, enough=max(gaps[-1] / 300, PROVED / 5))
@@ -97,15 +98,15 @@ class Search:
         """Cheap rounds on the faces that did best in the last pass, while they still beat the fit."""
         for _ in range(12):
             found = faces.shortlisted(self.fit.dual)
-            excess = max(strengths(self.problem.X, self.fit.dual, found).max() - 1, 0) + self.gap
+            strength = strengths(self.problem.X, self.fit.dual, found)
+            excess = max(strength.max() - 1, 0) + self.gap
             if excess < enough:
                 return
-            self._tighten(found, excess)
+            self._tighten(found, strength, excess)
             yield
 
-    def _tighten(self, found: Array, unproved: float) -> None:
+    def _tighten(self, found: Array, strength: Array, unproved: float) -> None:
         self.gap = max(min(unproved / 5, 0.6 * self.gap), PROVED / 50)
-        strength = strengths(self.problem.X, self.fit.dual, found)
         self._add(found, strength, max(len(self.dual), 60), apart=self.gap / 20)
 
     def _certify(self, dual: Array, bound: float) -> None:

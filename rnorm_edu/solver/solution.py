@@ -105,7 +105,7 @@ def solve(
     with _blas().limit(limits=1):
         problem = standardise(points, labels, eps, precision(X))
         network, dual, lower, late = _minimise(problem, points, labels, seed, deadline, progress)
-    network, lower = problem.user_network(network), max(lower, 0) * problem.height / problem.length
+    network, lower = problem.user_network(network), max(lower, 0) * problem.norm_unit
     upper, misses = network.rnorm(), np.abs(network(points) - labels)
     allowed = eps + FIT * np.ptp(labels) + _rounding(network, points, labels)
     if (misses > allowed).any() or upper < 0.99 * lower:
@@ -139,7 +139,7 @@ def _minimise(
     with tqdm(desc="solve", unit=" rounds", delay=PROGRESS_AFTER, leave=False, **options) as bar:
 
         def report(upper: float, lower: float) -> None:
-            scale = problem.height / problem.length
+            scale = problem.norm_unit
             bar.set_postfix_str(f"norm about {upper * scale:.5g}, at least {lower * scale:.5g}", False)
             bar.update()
 
@@ -151,9 +151,8 @@ def _rounding(net: Network, X: Array, y: Array) -> Array:
     """How far floating point alone may put ``net`` from each label."""
     size = np.abs(net.coefficients)
     terms = np.abs(X) @ (size @ np.abs(net.weights) + np.abs(net.linear)) + size @ np.abs(net.biases)
-    return np.minimum(ROUNDING * (terms + abs(net.constant)), MOST_ROUNDING * np.ptp(y)) + ROUNDING * np.abs(
-        y
-    )
+    in_the_sum = np.minimum(ROUNDING * (terms + abs(net.constant)), MOST_ROUNDING * np.ptp(y))
+    return in_the_sum + ROUNDING * np.abs(y)
 
 
 def _too_steep(problem: Problem, X: Array, y: Array) -> ValueError:
