@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays.inputs import Array, Seed, as_count, as_data, as_floats, as_seed, as_vector
+from ._arrays.inputs import Array, Seed, as_count, as_data, as_floats, as_seed, as_vector, check_signs
 from .datasets import parity_dataset
 from .solver.api import solve
 
@@ -21,8 +21,7 @@ LOSSES: dict[str, Callable[[Array, Array], Array]] = {
 
 def _bits(signs: Array, name: str) -> list[int]:
     """Each row as a whole number, whose bit j is set where entry j is -1."""
-    if (wrong := signs[(signs != 1) & (signs != -1)]).size:
-        raise ValueError(f"{name} must hold only -1 and 1, not {wrong[0]}. For bits, pass 1 - 2 * {name}.")
+    check_signs(signs, name)
     return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(signs < 0, 1, "little")]
 
 

@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays.grouping import equal_rows
-from ._arrays.inputs import Array, as_count, as_data, check_size
+from ._arrays.gates import distinct_rows
+from ._arrays.inputs import Array, as_count, as_data, check_signs, check_size
 from .network import Network
 
 #: The most neurons that are built. Each takes a pass over the sample.
@@ -55,8 +55,17 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
 
     X, y = as_data(X, y)
     m = as_count(m, "m")
-    _check(X, y, m)
+    check_signs(X, "X")
+    first = distinct_rows(X, y)
+    X, y = X[first], y[first]
     n, d = X.shape
+    if m > d:
+        raise ValueError(f"m={m} is more than the dimension, {d}. Any labels can be fitted with m={d}.")
+    neurons = m * math.comb(d + m - 1, m)
+    if neurons > MAX_NEURONS:
+        raise ValueError(f"m={m} needs more than {MAX_NEURONS:,} neurons in {d} dimensions. Lower m.")
+    check_size(neurons, d, f"A network of {neurons:,} neurons", "Use rn.cap_network.")
+    check_size(n, n, f"The linear system for {n:,} points", "Use fewer points.")
 
     # Step 1: a polynomial that fits.
     overlap = X @ X.T / d
@@ -76,10 +85,7 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
 
     network = _total(sawtooths)
     if np.abs(network(X) - y).max() > TOLERANCE * np.abs(y).max():
-        raise ValueError(
-            f"m={m} is too small for these {n:,} points: no polynomial of degree {m + 1} was found to fit. "
-            f"In {d} dimensions it has {sum(math.comb(d, k) for k in range(m + 2)):,} coefficients. Raise m."
-        )
+        raise ValueError(f"No polynomial of degree {m + 1} was found to fit these {n:,} points. Raise m.")
     return network
 
 
@@ -87,20 +93,3 @@ def _total(networks: list[Network]) -> Network:
     """The sum, by halves: adding one network at a time would copy the early neurons over and over."""
     half = len(networks) // 2
     return _total(networks[:half]) + _total(networks[half:]) if half else networks[0]
-
-
-def _check(X: Array, y: Array, m: int) -> None:
-    n, d = X.shape
-    if (wrong := X[np.abs(X) != 1]).size:
-        raise ValueError(f"X must hold only -1 and 1, not {wrong[0]}. For bits, pass 1 - 2 * X.")
-    if m > d:
-        raise ValueError(f"m={m} is more than the dimension, {d}. Any labels can be fitted with m={d}.")
-    neurons = m * math.comb(d + m - 1, m)
-    if neurons > MAX_NEURONS:
-        raise ValueError(f"m={m} needs more than {MAX_NEURONS:,} neurons in {d} dimensions. Lower m.")
-    check_size(neurons, d, f"A network of {neurons:,} neurons", "Use rn.cap_network.")
-    check_size(n, n, f"The linear system for {n:,} points", "Use fewer points.")
-    first, copy_of = equal_rows(X, 0.0)
-    if (clash := np.flatnonzero(y != y[first][copy_of])).size:
-        rows = f"Rows {first[copy_of[clash[0]]]} and {clash[0]} (counting from 0)"
-        raise ValueError(f"{rows} are the same point, but have different labels. Average such labels.")

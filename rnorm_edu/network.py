@@ -92,17 +92,8 @@ class Network:
         if points.shape[-1:] != (self.dim,):
             raise ValueError(f"X has shape {points.shape}, but each point needs {self.dim} coordinates.")
         rows = points.reshape(-1, self.dim)
-        values = self._neurons(rows) + rows @ self.linear + self.constant
-        return values.reshape(points.shape[:-1])[()]
-
-    def _neurons(self, X: Array) -> Array:
-        W, b, a = self.weights, self.biases, self.coefficients
-        if min(len(X), self.width) > BLOCK and (W[0] == W).all():
-            return _along_ridge(X @ W[0], b, a)
-        total = np.zeros(len(X))
-        for i, j in product(_blocks(len(X)), _blocks(self.width)):
-            total[i] += np.maximum(X[i] @ W[j].T + b[j], 0) @ a[j]
-        return total
+        values = _relu_sum(rows, self.weights, self.biases, self.coefficients) + rows @ self.linear
+        return (values + self.constant).reshape(points.shape[:-1])[()]
 
     def simplified(self) -> Network:
         """The same function on the domain, with one unit neuron for each hyperplane where it bends.
@@ -113,25 +104,24 @@ class Network:
         >>> rn.Network([[2], [-1]], biases=[0, 0], coefficients=[1, -2]).simplified().width
         0
         """
-        scale = np.frexp(np.abs(self.weights).max(axis=1))[1]  # keeps the squares from overflowing
-        length = np.ldexp(np.linalg.norm(np.ldexp(self.weights, -scale[:, None]), axis=1), scale)
+        # Step 1: a neuron that misses the ball is always on or always off. The rest get unit weights.
+        planes = np.c_[self.weights, self.biases]
+        length = _lengths(self.weights)
         with np.errstate(all="ignore"):
             bends = np.abs(self.biases) / length < self.radius * (1 - ROUNDING)
             a = self.coefficients[bends] * length[bends]
             if not np.isfinite(np.abs(a).sum()):
                 raise ValueError("The neurons' sizes |a| ‖w‖ overflow a float. Scale the network down.")
-        planes = np.c_[self.weights, self.biases]
         always_on = ~bends & (self.biases > 0)
         affine = np.r_[self.linear, self.constant] + self.coefficients[always_on] @ planes[always_on]
         planes = planes[bends] / length[bends, None]
 
-        # Any fixed vector in general position tells a direction from its opposite.
-        side = np.where(planes[:, :-1] @ np.random.default_rng(0).normal(size=self.dim) < 0, -1, 1)
-        tolerance = np.full(planes.shape, ROUNDING)
-        tolerance[:, -1] *= np.abs(planes[:, -1]) if self.radius == math.inf else self.radius
-        first, group = equal_rows(planes * side[:, None], tolerance)
-        opposite = side != side[first][group]
-        affine += a[opposite] @ planes[opposite]  # ReLU(z) = ReLU(-z) + z
+        # Step 2: turn the neurons on one hyperplane the same way, by ReLU(z) = ReLU(-z) + z.
+        first, group = _same_hyperplane(planes, self.radius)
+        opposite = np.vecdot(planes[:, :-1], planes[first[group], :-1]) < 0
+        affine += a[opposite] @ planes[opposite]
+
+        # Step 3: add up their coefficients, and drop those that cancel.
         total = np.bincount(group, a)
         keep = np.abs(total) > ROUNDING * np.bincount(group, np.abs(a))
         planes = planes[first[keep]]
@@ -230,13 +220,30 @@ def _frozen(values: ArrayLike, name: str, size: int) -> Array:
     return np.frombuffer(vector.tobytes())
 
 
-def _blocks(count: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
+def _lengths(W: Array) -> Array:
+    """The length of each row. Scaling it by a power of 2 keeps the squares from overflowing."""
+    power = np.frexp(np.abs(W).max(axis=1))[1]
+    return np.ldexp(np.linalg.norm(np.ldexp(W, -power[:, None]), axis=1), power)
 
 
-def _along_ridge(z: Array, b: Array, a: Array) -> Array:
-    """The sum of a ReLU(z + b). The neurons switch on in order, so running sums replace the n × m table."""
-    order = np.argsort(-b)
-    kinks = np.r_[-b[order], max(z.max(), -b.min())]
-    slopes = np.cumsum(a[order])
-    return np.interp(z, kinks, np.r_[0, np.cumsum(slopes * np.diff(kinks))])
+def _same_hyperplane(planes: Array, radius: float) -> tuple[Array, Array]:
+    """Group the unit neurons [w, b] that are equal or opposite, as :func:`equal_rows` does."""
+    generic = np.random.default_rng(0).normal(size=planes.shape[1] - 1)  # tells w from -w
+    side = np.where(planes[:, :-1] @ generic < 0, -1, 1)
+    tolerance = np.full(planes.shape, ROUNDING)
+    tolerance[:, -1] *= np.abs(planes[:, -1]) if radius == math.inf else radius
+    return equal_rows(planes * side[:, None], tolerance)
+
+
+def _relu_sum(X: Array, W: Array, b: Array, a: Array) -> Array:
+    """The sum of a ReLU(w·x + b) at each row of X, without the whole n × m table."""
+    if min(len(X), len(W)) > BLOCK and (W[0] == W).all():
+        # Along a ridge the neurons switch on in order, so the slopes and the values are running sums.
+        z, order = X @ W[0], np.argsort(-b)
+        kinks = np.r_[-b[order], max(z.max(), -b.min())]
+        return np.interp(z, kinks, np.r_[0, np.cumsum(np.cumsum(a[order]) * np.diff(kinks))])
+    total = np.zeros(len(X))
+    for i, j in product(range(0, len(X), BLOCK), range(0, len(W), BLOCK)):
+        points, neurons = slice(i, i + BLOCK), slice(j, j + BLOCK)
+        total[points] += np.maximum(X[points] @ W[neurons].T + b[neurons], 0) @ a[neurons]
+    return total

@@ -8,7 +8,7 @@ import cvxpy as cp
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import orth
-from scipy.optimize import linprog
+from scipy.optimize import milp
 
 from ._arrays.inputs import Array, as_data, as_nonnegative, as_points
 from .network import Network
@@ -17,8 +17,9 @@ from .network import Network
 MAX_PATTERNS = 5_000
 #: The relative error allowed to a program's answer, and the relative size of a direction that is rounding.
 TOLERANCE, FLAT = 1e-5, 1e-9
-#: Redundant neurons make Clarabel's steps singular unless it damps them more. The program is unchanged.
-SOLVER: dict[str, Any] = {"solver": cp.CLARABEL, "static_regularization_constant": 5e-7}
+#: Redundant neurons make Clarabel's steps singular unless it damps them more. The backend that cvxpy would
+#: choose takes gigabytes to write these programs down.
+SOLVER: Any = {"solver": "CLARABEL", "static_regularization_constant": 5e-7, "canon_backend": "SCIPY"}
 
 
 class Round(NamedTuple):
@@ -68,15 +69,15 @@ def fit_neurons(
     (2.0, array([ 1., -2.,  1.]))
     """
     X, y = as_data(X, y)
-    pool = Network(weights, biases, np.zeros(np.size(biases)))
+    pool, units = Network(weights, biases, np.zeros(np.size(biases))), _Units(X, y)
     if pool.dim != X.shape[1]:
         raise ValueError(f"weights has {pool.dim} columns, but X has {X.shape[1]}.")
-    price = np.hypot.reduce(pool.weights, axis=1, initial=0) * (np.ptp(X, axis=0).max() or 1)
+    price = np.linalg.norm(pool.weights, axis=1) * units.length
     price[price == 0] = 1  # a neuron with no weights is a constant, and goes unused
     A = np.maximum(X @ pool.weights.T + pool.biases, 0) / price
     a: Any = cp.Variable(pool.width) if pool.width else cp.Constant(0)
-    unit, affine, dual = _minimise(cp.norm1(a), [], A @ a if pool.width else a, X, y, eps, "This pool")
-    return Network(pool.weights, pool.biases, unit * a.value / price, affine[:-1], affine[-1]), dual
+    affine, dual = units.fit(A @ a if pool.width else a, eps, cp.norm1(a), [], "This pool")
+    return Network(pool.weights, pool.biases, units.height * a.value / price) + affine, dual
 
 
 def strongest_neuron(X: ArrayLike, dual: ArrayLike, patterns: Array | None = None) -> tuple[Network, float]:
@@ -92,17 +93,15 @@ def strongest_neuron(X: ArrayLike, dual: ArrayLike, patterns: Array | None = Non
     1.4142
     """
     X, dual = as_data(X, dual)
-    lifted, back = _standard(X)
-    dual = dual - lifted @ np.linalg.lstsq(lifted, dual, FLAT)[0]
-    on, signs, neurons, keep_patterns = _neuron_for_each(X, patterns)
-    earnings = lifted.T @ (on * np.outer(dual, signs)) / (np.abs(dual).max() or 1)
-    sums: Any = cp.sum(cp.multiply(earnings, neurons), axis=0)
-    cp.Problem(cp.Maximize(sums.sum()), [keep_patterns, cp.norm(neurons[:-1], axis=0) <= 1]).solve("CLARABEL")
+    units = _Units(X, dual)
+    neurons, signs, values, keep_patterns = _neuron_for_each(units, patterns)
+    sums = units.labels @ values
+    cp.Problem(cp.Maximize(cp.sum(sums)), [keep_patterns, cp.norm(neurons[:-1], axis=0) <= 1]).solve(**SOLVER)
     best = sums.value.argmax()
-    plane = back @ neurons.value[:, best]
-    plane /= np.linalg.norm(plane[:-1]) or 1
-    neuron = Network([plane[:-1]], plane[-1:], [signs[best]])
-    return neuron, abs(float(dual @ neuron(X)))
+    w, b = units.undo(neurons.value[:, best])
+    length = np.linalg.norm(w) or 1
+    neuron = Network([w / length], [b / length], [signs[best]])
+    return neuron, abs(float(units.height * units.labels @ neuron(X)))
 
 
 def solve_all_patterns(
@@ -116,14 +115,12 @@ def solve_all_patterns(
     >>> round(solve_all_patterns(*rn.parity_dataset(2)).rnorm(), 4)
     2.8284
     """
-    X, y = as_data(X, y)
-    lifted, back = _standard(X)
-    on, signs, neurons, keep_patterns = _neuron_for_each(X, patterns)
-    values = cp.multiply(on, lifted @ neurons) @ signs
+    units = _Units(*as_data(X, y))
+    neurons, signs, values, keep_patterns = _neuron_for_each(units, patterns)
     cost = cp.sum(cp.norm(neurons[:-1], axis=0))
-    unit, affine, _ = _minimise(cost, [keep_patterns], values, X, y, eps, "With (nearly) equal rows, one")
-    planes = back @ neurons.value
-    return Network(planes[:-1].T, planes[-1], unit * signs, affine[:-1], affine[-1])
+    affine, _ = units.fit(cp.sum(values, axis=1), eps, cost, [keep_patterns], "With (nearly) equal rows, one")
+    W, b = units.undo(neurons.value)
+    return Network(W.T, b, units.height * signs) + affine
 
 
 def activation_patterns(X: ArrayLike) -> Array:
@@ -134,7 +131,8 @@ def activation_patterns(X: ArrayLike) -> Array:
     >>> 2 * len(activation_patterns(rn.cube(2)))  # all 16 labellings of the square but the two XORs
     14
     """
-    lifted = orth(_standard(as_points(X))[0], FLAT)  # an affine map changes no pattern
+    X = as_points(X)
+    lifted = orth(_Units(X, np.zeros(len(X))).lifted, FLAT)  # an affine map changes no pattern
     # Each pattern of signs on the rows so far is kept with a neuron that shows it, one row at a time.
     found = [([-1], -lifted[0] * len(lifted) ** 2)]
     for count in range(2, len(lifted) + 1):
@@ -142,7 +140,7 @@ def activation_patterns(X: ArrayLike) -> Array:
         for (signs, neuron), sign in itertools.product(found, (-1, 1)):
             sided = lifted[:count] * np.array([*signs, sign])[:, None]
             if sided[-1] @ neuron < TOLERANCE:
-                neuron = linprog(0 * neuron, A_ub=-sided, b_ub=-np.ones(count), bounds=(None, None)).x
+                neuron = milp(0 * neuron, constraints=(sided, 1, np.inf), bounds=(-np.inf, np.inf)).x
             if neuron is not None:
                 longer.append(([*signs, sign], neuron))
         found = longer
@@ -151,33 +149,38 @@ def activation_patterns(X: ArrayLike) -> Array:
     return np.array([signs for signs, _ in found]) > 0
 
 
-def _neuron_for_each(X: Array, patterns: Array | None) -> tuple[Array, Array, Any, cp.Constraint]:
-    """A column for each pattern and sign: where it is on, the sign, [w, b], and what keeps it so."""
-    on = np.tile((activation_patterns(X) if patterns is None else patterns).T, 2)
-    neurons = cp.Variable((X.shape[1] + 1, on.shape[1]))
+class _Units:
+    """The data as cvxpy's tolerances assume it: rows [x, 1] and labels of size 1, with no affine trend."""
+
+    def __init__(self, X: Array, y: Array) -> None:
+        self.centre, self.length = X.mean(axis=0), np.ptp(X, axis=0).max() or 1
+        self.lifted = np.c_[(X - self.centre) / self.length, np.ones(len(X))]
+        self.trend = np.linalg.lstsq(self.lifted, y, FLAT)[0]
+        rest = y - self.lifted @ self.trend
+        self.height = max(np.abs(rest).max(), TOLERANCE * np.abs(y).max()) or 1
+        self.labels = rest / self.height
+
+    def undo(self, planes: Array) -> tuple[Array, Any]:
+        """The w and b, for the points as they were given, of a column [w, b] or of several."""
+        w = planes[:-1] / self.length
+        return w, planes[-1] - self.centre @ w
+
+    def fit(self, values: Any, eps: float, cost: Any, rules: list, who: str) -> tuple[Network, Array]:
+        """Minimise ``cost`` while ``values`` plus an affine part fits. Returns that part, and the dual."""
+        eps = min(as_nonnegative(eps, "eps") / self.height, 2)  # at 1 the fit already costs nothing
+        affine, miss = cp.Variable(len(self.trend)), cp.Variable(len(self.labels))
+        fits = values + self.lifted @ affine + eps * miss == self.labels
+        cp.Problem(cp.Minimize(cost), [fits, cp.abs(miss) <= 1, *rules]).solve(**SOLVER)
+        if affine.value is None or np.max(fits.residual) > TOLERANCE:
+            raise ValueError(f"{who} cannot fit these labels. Raise eps.")
+        v, c = self.undo(self.trend + self.height * affine.value)
+        return Network(np.empty((0, len(v))), [], [], v, c), -fits.dual_value / self.length
+
+
+def _neuron_for_each(units: _Units, patterns: Array | None) -> tuple[Any, Array, Any, cp.Constraint]:
+    """A column for each pattern and sign: [w, b], the sign, the values, and what keeps the pattern."""
+    on = np.tile((activation_patterns(units.lifted) if patterns is None else patterns).T, 2)
+    neurons = cp.Variable((units.lifted.shape[1], on.shape[1]))
     signs = np.repeat([1, -1], on.shape[1] // 2)
-    return on, signs, neurons, cp.multiply(2 * on - 1, _standard(X)[0] @ neurons) >= 0
-
-
-def _standard(X: Array) -> tuple[Array, Array]:
-    """Rows [z, 1] of size 1, as cvxpy's tolerances assume, and the matrix that takes their planes to X's."""
-    centre = X.mean(axis=0)
-    size = np.ptp(X, axis=0).max() or 1
-    back = np.diag(np.r_[np.full(len(centre), 1 / size), 1])
-    back[-1, :-1] = -centre / size
-    return np.c_[(X - centre) / size, np.ones(len(X))], back
-
-
-def _minimise(cost: Any, rules: list, values: Any, X: Array, y: Array, eps: float, who: str) -> tuple:
-    """The least cost at which unit * values + v·x + c fits. Returns the unit, [v, c] and the dual."""
-    eps = as_nonnegative(eps, "eps")
-    lifted, back = _standard(X)
-    trend = np.linalg.lstsq(lifted, y, FLAT)[0]
-    rest = y - lifted @ trend
-    unit = max(np.abs(rest).max(), TOLERANCE * np.abs(y).max()) or 1
-    affine, miss = cp.Variable(len(trend)), cp.Variable(len(y))
-    fits = values + lifted @ affine + min(eps / unit, 2) * miss == rest / unit  # 1 already costs nothing
-    cp.Problem(cp.Minimize(cost), [fits, cp.abs(miss) <= 1, *rules]).solve(**SOLVER)
-    if affine.value is None or np.max(fits.residual) > TOLERANCE:
-        raise ValueError(f"{who} cannot fit these labels. Raise eps.")
-    return unit, back @ (trend + unit * np.array(affine.value)), -fits.dual_value * back[0, 0]
+    heights = units.lifted @ neurons
+    return neurons, signs, cp.multiply(on * signs, heights), cp.multiply(2 * on - 1, heights) >= 0

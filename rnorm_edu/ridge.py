@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays.gates import merge_gates
 from ._arrays.grouping import equal_rows
-from ._arrays.inputs import ROUNDING, Array, as_data, as_nonnegative, as_vector
+from ._arrays.inputs import ROUNDING, Array, as_data, as_direction, as_nonnegative, as_vector
 from .network import Network
 from .taut_string import slope_changes, taut_string
 
@@ -20,13 +20,6 @@ def _profile(knots: ArrayLike, values: ArrayLike) -> tuple[Array, Array]:
     if (jumps := phi != phi[first][group]).any():
         raise ValueError(f"The knot {z[jumps][0]:g} has two values. A profile cannot jump: keep one.")
     return distinct, phi[first]
-
-
-def _direction(direction: ArrayLike) -> Array:
-    w = as_vector(direction, "direction")
-    if not w.any():
-        raise ValueError("direction is zero. Pass a vector with an entry that is not zero.")
-    return w
 
 
 def ridge_tv_norm(knots: ArrayLike, values: ArrayLike) -> float:
@@ -54,7 +47,7 @@ def ridge_network(
     Network(1 neuron in 2 dimensions, R-norm 2)
     """
     z, phi = _profile(knots, values)
-    w = _direction(direction)
+    w = as_direction(direction)
     slope = (phi[1] - phi[0]) / (z[1] - z[0]) if len(z) > 1 else 0.0
     jumps = slope_changes(z, phi)
     bends = jumps != 0
@@ -73,9 +66,7 @@ def ridge_fit(X: ArrayLike, y: ArrayLike, direction: ArrayLike = (1.0,), eps: fl
     Network(3 neurons in 4 dimensions, R-norm 12)
     """
     points, labels = as_data(X, y)
-    w = _direction(direction)
-    if len(w) != points.shape[1]:
-        raise ValueError(f"direction has {len(w)} entries, but X has {points.shape[1]} columns.")
+    w = as_direction(direction, points.shape[1])
     z = points @ w
     first, group = equal_rows(z[:, None], ROUNDING * (np.abs(points) @ np.abs(w))[:, None])
     eps = as_nonnegative(eps, "eps")

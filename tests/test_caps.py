@@ -125,7 +125,7 @@ def test_a_single_point_is_fitted(method):
     [
         (([0, 0, 2, 1], [1, 1, 1, -1]), "minimum-norm", "row 3 .* convex hull"),
         (rn.parity_dataset(6), "least-squares", 'row 0 .* Try method="minimum-norm"'),
-        (([5, 0, 1, 0], [1, 1, 2, -1]), "minimum-norm", "Rows 1 and 3 .* different labels"),
+        (([5, 0, 1, 0], [1, 1, 2, -1]), "minimum-norm", "Rows 1 and 3 .* labels 1 and -1"),
         (([0, 1], [1, np.nan]), "minimum-norm", "NaN"),
         (([0, 1], [1, -1], 0), "minimum-norm", "group_size must be"),
         (([0, 1], [1, -1]), "ridge", "method must be"),

@@ -70,15 +70,15 @@ def test_four_thousand_points_fit(d, m, width):
 @pytest.mark.parametrize(
     ("X", "y", "m", "message"),
     [
-        (*rn.parity_dataset(10, 80), 1, "m=1 is too small for these 80 points.* 56 coefficients"),
-        (*rn.parity_dataset(4), 2, "m=2 is too small"),
+        (*rn.parity_dataset(10, 80), 1, "degree 2 .* Raise m"),
+        (*rn.parity_dataset(4), 2, "degree 3 .* Raise m"),
         ([[0, 1]], [1], 1, r"1 - 2 \* X"),
         ([[1, 1], [1, -1], [1, 1]], [1, 0, 2], 1, "Rows 0 and 2"),
         ([[1, 1]], [1], 0, "m must be"),
         ([[1, 1]], [1], 3, "more than the dimension"),
         (np.ones((1, 200)), [1], 3, "neurons in 200 dimensions"),
         (np.ones((1, 20_000)), [1], 1, "20,000 neurons is too large"),
-        (np.ones((20_000, 2)), np.ones(20_000), 1, "20,000 points is too large"),
+        (rn.cube(15)[:20_000], np.ones(20_000), 1, "20,000 points is too large"),
     ],
 )
 def test_bad_input_is_named(X, y, m, message):

@@ -46,7 +46,7 @@ def test_projections_that_differ_by_rounding_are_one_knot():
         (lambda: rn.ridge_tv_norm([0, 1], [0]), "2 knots and 1 values"),
         (lambda: rn.ridge_tv_norm([], []), "0 knots"),
         (lambda: rn.ridge_network([0, 1], [0, 1], [0, 0]), "direction is zero"),
-        (lambda: rn.ridge_fit(*rn.parity_dataset(2), [1, 1, 1]), "3 entries, but X has 2"),
+        (lambda: rn.ridge_fit(*rn.parity_dataset(2), [1, 1, 1]), "3 entries, but the points have 2"),
         (lambda: rn.ridge_fit(*rn.parity_dataset(2), [1, 0]), "Rows 0 and 1 .* project to the same place"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .grouping import equal_rows
 from .inputs import DOUBLE_NOISE, Array
 
 
@@ -22,3 +23,10 @@ def merge_gates(y: Array, eps: float, group: Array, relation: str, remedy: str =
             f"{y[j]:.12g}. " + remedy.format(eps=f"{spread.max() / 2:.15g}")
         )
     return largest, smallest
+
+
+def distinct_rows(X: Array, y: Array) -> Array:
+    """The first row at each distinct point. Rows at one point must have one label."""
+    first, group = equal_rows(X, 0.0)
+    merge_gates(y, 0.0, group, "are the same point", "Average such labels.")
+    return first

@@ -82,6 +82,22 @@ def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return points, labels
 
 
+def as_direction(direction: ArrayLike, d: int | None = None) -> Array:
+    """A vector that is not zero, with ``d`` entries if that is given."""
+    w = as_vector(direction, "direction")
+    if d not in (None, len(w)):
+        raise ValueError(f"direction has {len(w)} entries, but the points have {d} coordinates.")
+    if not w.any():
+        raise ValueError("direction is zero. Pass a vector with an entry that is not zero.")
+    return w
+
+
+def check_signs(signs: Array, name: str) -> None:
+    """Refuse any entry but -1 and 1."""
+    if (wrong := signs[np.abs(signs) != 1]).size:
+        raise ValueError(f"{name} must hold only -1 and 1, not {wrong[0]}. For bits, pass 1 - 2 * {name}.")
+
+
 def as_count(value: Any, name: str, least: int = 1) -> int:
     """A whole number, no less than ``least``."""
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
