@@ -15,6 +15,8 @@ from .network import Network
 
 #: A cap may miss by this fraction of its height.
 SLACK = 1e-7
+#: Points whose width in some direction is below this fraction of their largest are flat there.
+FLAT = 1e-12
 #: A cap that climbs more than this many heights across the data may cost more than two on half the group.
 STEEP = 100
 _NO_CAP = {
@@ -69,14 +71,16 @@ def _shortest(Z: Array, target: Array, equalities: int) -> Any:
     """The shortest w with Z w <= target, and equality in the first rows. ``None`` if there is no such w."""
     import cvxpy as cp
 
-    Q, R = np.linalg.qr(Z.T)  # w is in the span of the rows, so w = Q z
-    z = cp.Variable(len(R))
-    rules = [R.T[:equalities] @ z == target[:equalities]]
+    Q, R = np.linalg.qr(Z.T)  # w is in the span of the rows, so w = Q z / unit
+    widths = np.abs(np.diag(R))
+    unit = np.median(np.r_[1, widths[widths > FLAT]])  # keeps z near 1 when the columns differ in size
+    rows, z = R.T / unit, cp.Variable(len(R))
+    rules = [rows[:equalities] @ z == target[:equalities]]
     if len(Z) > equalities:
-        rules.append(R.T[equalities:] @ z <= target[equalities:])
+        rules.append(rows[equalities:] @ z <= target[equalities:])
     with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # cap_network checks the fit
         cp.Problem(cp.Minimize(cp.sum_squares(z)), rules).solve(cp.CLARABEL, tol_infeas_rel=1e-14)
-    return None if z.value is None else Q @ z.value
+    return None if z.value is None else Q @ z.value / unit
 
 
 def _cover(X: Array, y: Array, group: Array, cap: Callable) -> tuple[float, list]:

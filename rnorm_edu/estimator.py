@@ -1,7 +1,8 @@
 """The solver as a scikit-learn estimator."""
 
 import warnings
-from typing import Self
+from numbers import Integral
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,8 +29,7 @@ class RNormRegressor(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     eps : float
-        Without ``decay``, how far the fit may be from a label, in the labels' units. If equal rows have
-        labels more than ``2 * eps`` apart, no function fits, and ``fit`` raises ``ValueError``.
+        Without ``decay``, how far the fit may be from a label, in the labels' units.
     time_limit : float, optional
         Seconds for each fit. A fit that it cuts short gives a ``ConvergenceWarning``.
     random_state : int, RandomState or None
@@ -47,8 +47,6 @@ class RNormRegressor(RegressorMixin, BaseEstimator):
     Examples
     --------
     >>> model = rn.RNormRegressor().fit([[-1], [0], [1]], [1, 0, 1])
-    >>> model.network_
-    Network(1 neuron in 1 dimension, R-norm 2)
     >>> model.predict([[0.5], [3]])
     array([0.5, 3. ])
     """
@@ -73,10 +71,9 @@ class RNormRegressor(RegressorMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
         if self.decay and self.eps:
             raise ValueError("eps and decay each set a different problem. Give only one of them.")
-        state = check_random_state(self.random_state)
-        seed = (
-            self.random_state if isinstance(self.random_state, int | np.integer) else state.randint(2**31 - 1)
-        )
+        seed: Any = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
         method = solve_decay if self.decay else solve
         self.solution_ = method(X, y, self.decay or self.eps, self.time_limit, seed, gap=1, progress=False)
         self.network_ = self.solution_.network

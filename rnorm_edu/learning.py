@@ -117,10 +117,7 @@ def learning_curve(
 ) -> list[Trial]:
     r"""Minimise :math:`\|g\|_{\mathcal R}` on n random corners labelled by parity, and score the fit.
 
-    The fits are joblib tasks: ``n_jobs=-1`` uses every core, and under
-    ``joblib.parallel_config(backend="dask")`` the same call runs on a Dask cluster.
-
-    :Returns: A :class:`Trial` for each n in ``sizes`` and, within it, each seed.
+    :Returns: A :class:`Trial` for each n in ``sizes`` and, within it, each seed. ``n_jobs`` is joblib's.
     :References: Chapter 12b, which shows how the solver can miss the cheapest fit as d grows.
 
     >>> [(trial.n, trial.error > 1) for trial in rn.learning_curve(8, [20, 30], seeds=[0])]
@@ -128,11 +125,7 @@ def learning_curve(
     """
     from joblib import Parallel, delayed
 
-    d, sizes, seeds = as_count(d, "d"), _counts(sizes, "sizes", 1), _counts(seeds, "seeds", 0)
+    d = as_count(d, "d")
+    sizes = [as_count(n, "Each of the sizes") for n in sizes]
+    seeds = [as_count(seed, "Each of the seeds", least=0) for seed in seeds]
     return Parallel(n_jobs)(delayed(_trial)(d, n, seed) for n in sizes for seed in seeds)
-
-
-def _counts(values: Iterable[int], name: str, least: int) -> list[int]:
-    if not np.iterable(values):
-        raise ValueError(f"{name} must be a sequence of whole numbers. Try {name}=[{values!r}].")
-    return [as_count(value, f"Each of the {name}", least) for value in values]

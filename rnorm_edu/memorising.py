@@ -11,8 +11,6 @@ from ._arrays.gates import distinct_rows
 from ._arrays.inputs import Array, as_count, as_data, check_signs, check_size
 from .network import Network
 
-#: The most neurons that are built. Each takes a pass over the sample.
-MAX_NEURONS = 200_000
 #: Added to the diagonal, so that the linear system can be solved when some of its rows are redundant.
 NUDGE = 1e-11
 #: How far the fit may be from a label, relative to the largest label.
@@ -36,12 +34,9 @@ def tilted_sawtooth(K: tuple[int, ...], v: Array, c: float, T: float) -> Network
 def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
     r"""An exact fit to any labels on corners. For random corners, its norm grows like :math:`\sqrt{n/d}`.
 
-    It is the polynomial :math:`\sum_i z_i (x_i \cdot x / d)^m (x_i \cdot x + 1) / d` on the sample, as
-    the mean of a tilted sawtooth over all lists of ``m`` coordinates. The proof takes z = y and mends the
-    errors with caps. Here z solves a linear system, which leaves no errors. The + 1 tells x from -x.
-
-    A polynomial of degree m + 1 must be able to fit the labels. For most labels that needs n to be below
-    about :math:`d^{m+1}/(m+1)!`, and the cost climbs as n comes near. A larger ``m`` has a larger constant.
+    It is the polynomial :math:`\sum_i z_i (x_i \cdot x / d)^m (x_i \cdot x + 1) / d` on the sample, as the
+    mean of a tilted sawtooth over all lists of ``m`` coordinates. A linear system gives z. For most labels
+    n must be below about :math:`d^{m+1}/(m+1)!`, and the cost climbs as n comes near, and with ``m``.
 
     :Returns: A network on the ball of radius :math:`\sqrt d`, checked to fit to 1e-6 of the largest label.
     :References: Result 12b.1.
@@ -59,15 +54,10 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
     first = distinct_rows(X, y)
     X, y = X[first], y[first]
     n, d = X.shape
-    if m > d:
-        raise ValueError(f"m={m} is more than the dimension, {d}. Any labels can be fitted with m={d}.")
-    neurons = m * math.comb(d + m - 1, m)
-    if neurons > MAX_NEURONS:
-        raise ValueError(f"m={m} needs more than {MAX_NEURONS:,} neurons in {d} dimensions. Lower m.")
-    check_size(neurons, d, f"A network of {neurons:,} neurons", "Use rn.cap_network.")
+    check_size(m * math.comb(d + m - 1, m), d, f"The network for m={m}", "Lower m, or use rn.cap_network.")
     check_size(n, n, f"The linear system for {n:,} points", "Use fewer points.")
 
-    # Step 1: a polynomial that fits.
+    # Step 1: a polynomial that fits. Its 1 / d tells x from -x.
     overlap = X @ X.T / d
     system = overlap**m * (overlap + 1 / d)
     system[np.diag_indices(n)] += NUDGE

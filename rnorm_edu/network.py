@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays.grouping import equal_rows
+from ._arrays.grouping import equal_planes, lengths
 from ._arrays.inputs import ROUNDING, Array, as_floats, as_vector
 from .interop import importers, storage
 
@@ -106,7 +106,7 @@ class Network:
         """
         # Step 1: a neuron that misses the ball is always on or always off. The rest get unit weights.
         planes = np.c_[self.weights, self.biases]
-        length = _lengths(self.weights)
+        length = lengths(self.weights)
         with np.errstate(all="ignore"):
             bends = np.abs(self.biases) / length < self.radius * (1 - ROUNDING)
             a = self.coefficients[bends] * length[bends]
@@ -117,7 +117,7 @@ class Network:
         planes = planes[bends] / length[bends, None]
 
         # Step 2: turn the neurons on one hyperplane the same way, by ReLU(z) = ReLU(-z) + z.
-        first, group = _same_hyperplane(planes, self.radius)
+        first, group = equal_planes(planes, self.radius)
         opposite = np.vecdot(planes[:, :-1], planes[first[group], :-1]) < 0
         affine += a[opposite] @ planes[opposite]
 
@@ -150,8 +150,7 @@ class Network:
     def from_torch(cls, model: Any, radius: float = math.inf) -> Network:
         """The function of a torch module: Linear, ReLU, Linear to one output, and perhaps a linear skip.
 
-        :Returns: A network checked against a copy of the model, in evaluation mode and double precision.
-            Weights of any float type convert exactly. Any other model raises ``ValueError``.
+        :Returns: A network checked against the model in evaluation mode. Any other raises ``ValueError``.
         """
         return replace(cls(*importers.torch_arrays(model)), radius=radius)
 
@@ -218,21 +217,6 @@ def _frozen(values: ArrayLike, name: str, size: int) -> Array:
     if len(vector) != size:
         raise ValueError(f"{name} has length {len(vector)}, but these weights need {size}.")
     return np.frombuffer(vector.tobytes())
-
-
-def _lengths(W: Array) -> Array:
-    """The length of each row. Scaling it by a power of 2 keeps the squares from overflowing."""
-    power = np.frexp(np.abs(W).max(axis=1))[1]
-    return np.ldexp(np.linalg.norm(np.ldexp(W, -power[:, None]), axis=1), power)
-
-
-def _same_hyperplane(planes: Array, radius: float) -> tuple[Array, Array]:
-    """Group the unit neurons [w, b] that are equal or opposite, as :func:`equal_rows` does."""
-    generic = np.random.default_rng(0).normal(size=planes.shape[1] - 1)  # tells w from -w
-    side = np.where(planes[:, :-1] @ generic < 0, -1, 1)
-    tolerance = np.full(planes.shape, ROUNDING)
-    tolerance[:, -1] *= np.abs(planes[:, -1]) if radius == math.inf else radius
-    return equal_rows(planes * side[:, None], tolerance)
 
 
 def _relu_sum(X: Array, W: Array, b: Array, a: Array) -> Array:

@@ -2,34 +2,23 @@
 
 import math
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays.inputs import Array, Seed, as_seed, as_vector, check_size
-from .datasets import cube
+from ._arrays.inputs import Array, Seed, as_positive, as_seed, as_vector, check_size
 from .network import Network
 from .ridge import ridge_network
 
-#: Up to this dimension every corner is checked. Above it, a draw misses with probability below FAILURE.
-CHECKED_DIM, FAILURE = 16, 1e-12
+#: The chance that the mean of ridges misses any corner.
+FAILURE = 1e-12
 #: Room for rounding in the tests on phi and v.
 SLACK = 1e-9
 _SMALLER = "Allow a larger error, or use a smaller dimension or lipschitz."
 
 
-def _positive(value: float, name: str, below: float = math.inf) -> float:
-    if not isinstance(value, Real) or not 0 < value < below:
-        limit = "finite" if below == math.inf else f"below {below:g}"
-        raise ValueError(f"{name} must be a number above 0 and {limit}, not {value!r}.")
-    return float(value)
-
-
 def _sample(phi: Callable, z: Array, lipschitz: float) -> Array:
     """The values of ``phi`` at ``z``, if they are bounded by 1 and no steeper than stated."""
-    if not callable(phi):
-        raise ValueError(f"phi must be a function of one number, such as np.cos, not {phi!r}.")
     try:
         raw = np.reshape(phi(z.copy()), z.shape)
     except Exception:  # it takes one number at a time; any other fault is raised again here
@@ -38,10 +27,8 @@ def _sample(phi: Callable, z: Array, lipschitz: float) -> Array:
     if abs(values[i := np.abs(values).argmax()]) > 1 + SLACK:
         raise ValueError(f"phi is not bounded by 1: phi({z[i]:.6g}) = {values[i]:.10g}. Scale it down.")
     order = np.argsort(z)
-    rise, run = np.abs(np.diff(values[order])), np.diff(z[order])
-    if (steep := rise > lipschitz * run + SLACK).any():
-        slope = (rise[steep] / np.maximum(run[steep], 1e-300)).max()
-        raise ValueError(f"phi is steeper than lipschitz={lipschitz:g}: a slope is {slope:.8g}. Pass more.")
+    if (np.abs(np.diff(values[order])) > lipschitz * np.diff(z[order]) + SLACK).any():
+        raise ValueError(f"phi is steeper than lipschitz={lipschitz:g}. Pass a larger bound on its slope.")
     return values
 
 
@@ -73,21 +60,21 @@ def truncated_ridge(phi: Callable, v: ArrayLike, t: float, lipschitz: float, del
     array([0. , 1. , 0.5])
     """
     u = as_vector(v, "v")
-    t, lipschitz = _positive(t, "t"), _positive(lipschitz, "lipschitz")
-    knots, values = _truncate(phi, t, lipschitz, _positive(delta, "delta", 1))
+    t, lipschitz = as_positive(t, "t"), as_positive(lipschitz, "lipschitz")
+    knots, values = _truncate(phi, t, lipschitz, as_positive(delta, "delta", 1))
     check_size(len(knots), max(len(u), 1), "This truncated ridge", _SMALLER)
     return ridge_network(knots, values, u, math.sqrt(len(u)))
 
 
 def periodic_parameters(v: ArrayLike, period: float, eps: float) -> tuple[float, float, int]:
     r""":Returns: Theorem 37's spread :math:`\sigma`, reach :math:`\tau` and number of ridges :math:`k`."""
-    u, rho = np.abs(as_vector(v, "v")), _positive(period, "period")
+    u, rho = np.abs(as_vector(v, "v")), as_positive(period, "period")
     if abs((length := math.hypot(*u)) - 1) > SLACK:
         raise ValueError(f"v has length {length:.10g}, not 1. Divide it by its length, and rescale phi.")
     if u.max() > rho + SLACK:
         raise ValueError(f"v has an entry of size {u.max():g}. Pass a multiple of period that is no less.")
     sigma = math.sqrt(2 * rho * u.sum() - 1)
-    log = math.log(6 / _positive(eps, "eps", 1))
+    log = math.log(6 / as_positive(eps, "eps", 1))
     k = math.floor(9 * (len(u) + 1) * math.log(2) / eps) + 1
     return sigma, sigma * math.sqrt(2 * log) + 4 * rho * log / 3, k
 
@@ -120,16 +107,15 @@ def periodic_network(
     ``v`` is a unit vector with no entry larger in size than ``period``.
 
     :Returns: A wide network: over 200,000 neurons for a cosine of period 1 at d = 100 and eps = 0.25.
-        For d ≤ 16 every corner is checked. Above that, the chance of missing any corner is below 1e-12.
+        The chance that it misses any corner is below 1e-12.
     :References: Theorem 37.
 
     >>> net = rn.periodic_network(lambda z: np.cos(2 * np.pi * z), [0.6, 0.8], 1, 2 * np.pi, eps=0.1)
     >>> bool(abs(net([1, 1]) - np.cos(2 * np.pi * 1.4)) <= 0.1)
     True
     """
-    sigma, tau, k = periodic_parameters(v, period, eps)
-    v, lipschitz = as_vector(v, "v"), _positive(lipschitz, "lipschitz")
-    rng = as_seed(seed)
+    sigma, tau, _ = periodic_parameters(v, period, eps)
+    v, lipschitz = as_vector(v, "v"), as_positive(lipschitz, "lipschitz")
     d = len(v)
     reach = max(tau, np.abs(v).sum())
     z = np.random.default_rng(0).uniform(-reach, reach, 4096)  # a regular grid could alias with phi
@@ -137,19 +123,10 @@ def periodic_network(
     if (gap := np.abs(here - there)).max() > SLACK:
         where = f"{z[gap.argmax()]:.6g} and {z[gap.argmax()] % period:.6g}"
         raise ValueError(f"phi does not have period {period:g}: it differs by {gap.max():.3g} at {where}.")
-    knots, values = _truncate(phi, tau, lipschitz, eps / 3)
-    line = ridge_network(knots, values)
-    if d > CHECKED_DIM:
-        k = _ridges_needed(d, sigma, tau, period, eps)
-    distinct = min(k, 2 ** min(int(np.count_nonzero(v)), 64))
+    line = ridge_network(*_truncate(phi, tau, lipschitz, eps / 3))
+    k = _ridges_needed(d, sigma, tau, period, eps)
+    distinct = min(k, 2 ** int(np.count_nonzero(v)))
     check_size(distinct * line.width, d, f"A mean of {distinct:,} ridges of width {line.width:,}", _SMALLER)
-    for _ in range(40):  # each draw succeeds with probability above 1/2
-        U, counts = np.unique(shifted_directions(v, period, k, rng), axis=0, return_counts=True)
-        if d <= CHECKED_DIM:
-            X = cube(d)
-            fit = sum(count / k * np.interp(X @ u, knots, values) for u, count in zip(U, counts))
-            if np.abs(fit - _sample(phi, X @ v, lipschitz)).max() > eps:
-                continue
-        weights, biases = np.repeat(U, line.width, axis=0), np.tile(line.biases, len(U))
-        return Network(weights, biases, np.outer(counts / k, line.coefficients).ravel(), radius=math.sqrt(d))
-    raise ValueError("No draw came within eps. Check that phi has the stated period and lipschitz.")
+    U, counts = np.unique(shifted_directions(v, period, k, seed), axis=0, return_counts=True)
+    weights, biases = np.repeat(U, line.width, axis=0), np.tile(line.biases, len(U))
+    return Network(weights, biases, np.outer(counts / k, line.coefficients).ravel(), radius=math.sqrt(d))

@@ -8,10 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from ._arrays.inputs import Array, as_data, as_floats, as_nonnegative, as_points, as_vector
+from ._arrays.inputs import Array, as_data, as_direction, as_floats, as_nonnegative, as_points
 from .directions import bends_of
 from .network import Network
 from .style import DATA, OPTIMAL, SIGNED
+
+PIXELS = 200  #: Along each side of a surface.
+CROWD = 100  #: More points than this get smaller dots.
+MARGIN = 0.15  #: The room around what is shown, as a share of its width.
+BIN = 3  #: In degrees.
 
 
 def plot_surface(
@@ -43,7 +48,7 @@ def plot_surface(
     points, labels = _data(net, X, y)
     W, b, size = bends.weights, bends.biases, np.abs(bends.coefficients)
     box = _window(limits, points, np.outer(np.r_[b, -b], [1, 1]), net.radius)
-    pixels = (np.linspace(low, high, 401)[1::2] for low, high in box)
+    pixels = (np.linspace(low, high, 2 * PIXELS + 1)[1::2] for low, high in box)  # their centres
     values = net(np.stack(np.meshgrid(*pixels), axis=-1))
     shades = _shades(values, labels, centre, vmax)
     ax = _axes(ax)
@@ -56,7 +61,8 @@ def plot_surface(
     ends = list(np.stack([feet - along, feet + along], axis=1))
     ax.add_collection(LineCollection(ends, linewidths=widths, colors=color), autolim=False)
     fill = {"color": "white"} if labels is None else {"c": labels, **shades}
-    ax.scatter(points[:, 0], points[:, 1], 36 if len(points) <= 100 else 14, edgecolor=DATA, zorder=3, **fill)
+    area = 36 if len(points) <= CROWD else 14
+    ax.scatter(points[:, 0], points[:, 1], area, edgecolor=DATA, zorder=3, **fill)
     across, up = _names(X, "$x_1$", "$x_2$")
     ax.set(xlim=box[0], ylim=box[1], aspect=aspect, xlabel=across, ylabel=up)
     if colorbar:
@@ -92,7 +98,7 @@ def plot_profile(
     ax = _axes(ax)
     ax.plot(z, net(base + np.outer(z, u)), **{"color": OPTIMAL, **style})
     if labels is not None:
-        ax.plot(points @ u, labels, "o", color=DATA, markersize=5 if len(points) <= 100 else 2)
+        ax.plot(points @ u, labels, "o", color=DATA, markersize=5 if len(points) <= CROWD else 2)
     default = "$x$" if u.tolist() == [1] else r"$u\cdot x$"
     across = _names(X, *[default] * net.dim)[u.argmax()] if u.max() == 1 else default
     ax.set(xlim=(low, high), xlabel=across, ylabel=_names(y, "$g(x)$")[0])
@@ -113,14 +119,14 @@ def plot_directions(
     u = _unit(bends, (1, 0) if plane and direction is None else direction)
     W, size = bends.weights, np.abs(bends.coefficients)
     angles = np.arctan2(W @ [-u[1], u[0]], W @ u) if plane else np.arccos(np.minimum(np.abs(W @ u), 1))
-    shares = np.bincount(np.rint(np.degrees(angles) / 3).astype(int) % 60, size / size.sum())
+    shares = np.bincount(np.rint(np.degrees(angles) / BIN).astype(int) % (180 // BIN), size / size.sum())
     ax = _axes(ax)
-    ax.bar(3 * np.flatnonzero(shares), shares[shares > 0], **{"width": 2.6, "color": OPTIMAL, **style})
+    ax.bar(BIN * np.flatnonzero(shares), shares[shares > 0], **{"width": 2.6, "color": OPTIMAL, **style})
     if bends.width == 0:
         ax.text(0.5, 0.5, "affine: the norm is zero", ha="center", transform=ax.transAxes)
         ax.set_ylim(0, 1)
     default, top = ("the $x_1$ axis", 180) if plane else ("the largest neuron", 90)
-    ax.set(xlim=(-3, top + 3), xticks=np.linspace(0, top, 7), ylabel="share of the norm")
+    ax.set(xlim=(-BIN, top + BIN), xticks=np.linspace(0, top, 7), ylabel="share of the norm")
     ax.set_xlabel(f"degrees from {default if direction is None else 'the given direction'}")
     return ax
 
@@ -162,7 +168,7 @@ def _window(limits: ArrayLike | None, points: Array, kinks: Array, radius: float
             ball = np.outer([-1, 1], np.ones(points.shape[1]))
             points = radius * ball if radius < np.inf else kinks if len(kinks) else ball
         spans = np.ptp(points, axis=0)
-        margin = np.where(spans > 1e-9 * np.abs(points).max(), 0.15 * spans, spans.max() / 2 or 1.0)
+        margin = np.where(spans > 1e-9 * np.abs(points).max(), MARGIN * spans, spans.max() / 2 or 1.0)
         return np.c_[points.min(axis=0) - margin, points.max(axis=0) + margin]
     box = as_floats(limits, "limits")
     if box.shape not in [(2,), (points.shape[1], 2)] or (np.diff(box) <= 0).any():
@@ -174,7 +180,5 @@ def _unit(bends: Network, direction: ArrayLike | None) -> Array:
     if direction is None:
         u = bends.weights[np.abs(bends.coefficients).argmax()] if bends.width else bends.linear
         direction = u / u[np.abs(u).argmax()] if u.any() else np.eye(1, bends.dim)[0]
-    u = as_vector(direction, "direction")
-    if len(u) != bends.dim or not u.any():
-        raise ValueError(f"direction needs {bends.dim} entries, not all zero. Got {direction!r}.")
+    u = as_direction(direction, bends.dim)
     return u / np.linalg.norm(u)

@@ -83,10 +83,8 @@ def fit_neurons(
 def strongest_neuron(X: ArrayLike, dual: ArrayLike, patterns: Array | None = None) -> tuple[Network, float]:
     r"""Pricing: :math:`M = \max |\sum_i \lambda_i \mathrm{ReLU}(w \cdot x_i + b)|` over all unit neurons.
 
-    Within an activation pattern the sum is linear in :math:`(w, b)`, so a cone program finds the best
-    neuron of every pattern and sign. The part of ``dual`` that an affine function can see is removed.
-
-    :Returns: The best neuron, whose coefficient is the sign of its sum, and :math:`M`.
+    :Returns: The best neuron, whose coefficient is the sign of its sum, and :math:`M`. The part of
+        ``dual`` that an affine function can see is removed first.
     :References: Result 3.1.
 
     >>> round(strongest_neuron(*rn.parity_dataset(2))[1], 4)
@@ -95,7 +93,7 @@ def strongest_neuron(X: ArrayLike, dual: ArrayLike, patterns: Array | None = Non
     X, dual = as_data(X, dual)
     units = _Units(X, dual)
     neurons, signs, values, keep_patterns = _neuron_for_each(units, patterns)
-    sums = units.labels @ values
+    sums = units.labels @ values  # within its pattern, a neuron's sum is linear in (w, b)
     cp.Problem(cp.Maximize(cp.sum(sums)), [keep_patterns, cp.norm(neurons[:-1], axis=0) <= 1]).solve(**SOLVER)
     best = sums.value.argmax()
     w, b = units.undo(neurons.value[:, best])
@@ -173,7 +171,7 @@ class _Units:
         cp.Problem(cp.Minimize(cost), [fits, cp.abs(miss) <= 1, *rules]).solve(**SOLVER)
         if affine.value is None or np.max(fits.residual) > TOLERANCE:
             raise ValueError(f"{who} cannot fit these labels. Raise eps.")
-        v, c = self.undo(self.trend + self.height * affine.value)
+        v, c = self.undo(self.trend + self.height * np.array(affine.value))
         return Network(np.empty((0, len(v))), [], [], v, c), -fits.dual_value / self.length
 
 

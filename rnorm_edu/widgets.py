@@ -49,9 +49,8 @@ class Again(Slider):
 def explore(draw: Callable[..., Figure], alt: str, caption: str = "", **sliders: Slider) -> None:
     """Show the figure that ``draw`` returns, with a control for each of its keyword arguments.
 
-    With a kernel the controls are ipywidgets, which call ``draw``. In the book's build every
-    combination is drawn once, and plain HTML controls choose among the frames. With no controls
-    the figure is a still. ``alt`` and the labels are plain text; ``caption`` is Markdown.
+    With a kernel the controls call ``draw``. In the book's build they choose among frames drawn ahead of
+    time. With no controls the figure is a still. ``alt`` and labels are plain text; ``caption`` is Markdown.
     """
     frames: dict[tuple[int, ...], Image.Image] = {}
 
@@ -79,14 +78,15 @@ def show(
         bundle["application/vnd.jupyter.widget-view+json"] = view
         still = with_footer(still, HINT)
         stand_in = f'<div class="stand-in" style="display: none">{_image(_source(still), alt)}</div>'
-        after.insert(0, {"text/html": f"<style>{_read('widgets.css')}</style>{stand_in}"})
+        after.insert(0, {"text/html": f"<style>{read('widgets.css')}</style>{stand_in}"})
     bundle["image/png"] = encode(still, "png")
     display(bundle, raw=True, metadata={} if "text/html" in bundle else {"image/png": {"width": PIXELS}})
     for output in after:
         display(output, raw=True)
 
 
-def _read(name: str) -> str:
+def read(name: str) -> str:
+    """A script or a style sheet of the package."""
     return (files("rnorm_edu") / name).read_text(encoding="utf-8")
 
 
@@ -143,7 +143,7 @@ def _page(frame: Callable[..., Image.Image], alt: str, sliders: list[Slider]) ->
     sources = [_source(frame(position)) for position in grid]
     body = _image(sources[grid.index(tuple(slider.start for slider in sliders))], alt)
     if sliders:
-        script = _read("widgets.js")
+        script = read("widgets.js")
         body += "".join(map(_static_control, sliders))
         body += f"<script>({script})(document.currentScript.parentElement, {json.dumps(sources)})</script>"
     settings = "; ".join(f"{slider.label}: {slider.texts[slider.still]}" for slider in sliders)

@@ -80,19 +80,6 @@ def test_the_number_of_ridges_is_enough_and_not_wasteful_by_the_exact_binomial_t
     assert 1e-16 < 2.0**d * binom.sf(2 * eps * k / 3, k, outside) <= 1e-12
 
 
-def test_a_draw_that_misses_is_replaced_and_endless_misses_raise(monkeypatch):
-    draw, far = periodic.shifted_directions, np.array([[100.6, 0.8]])
-    bad = [far, far]
-    monkeypatch.setattr(
-        periodic, "shifted_directions", lambda *a: np.repeat(bad.pop(), a[2], 0) if bad else draw(*a)
-    )
-    v = np.array([0.6, 0.8])
-    assert error(rn.periodic_network(cosine, v, 1, 7, 0.5), cosine, v, rn.cube(2)) <= 0.5 and not bad
-    bad += [far] * 40
-    with pytest.raises(ValueError, match="No draw"):
-        rn.periodic_network(cosine, v, 1, 7, 0.5)
-
-
 def test_directions_agree_on_the_cube_with_mean_zero_and_spread_sigma():
     U = periodic.shifted_directions(UNEQUAL, 0.7, 40000)
     periods = (U[:50] - UNEQUAL) @ rn.cube(8).T / 0.7
@@ -129,7 +116,6 @@ def test_scalar_and_array_profiles_agree_and_the_seed_decides():
         ({"phi": lambda z: np.sign(cosine(z))}, "steeper"),
         ({"phi": lambda z: z * np.nan}, "NaN"),
         ({"phi": lambda z: np.exp(1j * z)}, "not a real number"),
-        ({"phi": 3}, "must be a function"),
         ({"v": [1, 1]}, "has length 1.414"),
         ({"v": []}, "has length 0"),
         ({"v": [0.6, -0.8], "period": 0.7}, "entry of size 0.8"),

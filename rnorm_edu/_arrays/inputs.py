@@ -113,6 +113,13 @@ def as_nonnegative(value: Any, name: str) -> float:
     return float(value)
 
 
+def as_positive(value: Any, name: str, below: float = np.inf) -> float:
+    """A number strictly between 0 and ``below``."""
+    if not isinstance(value, Real) or not 0 < float(value) < below:
+        raise ValueError(f"{name} must be a number above 0 and below {below:g}, not {reprlib.repr(value)}.")
+    return float(value)
+
+
 def as_seed(seed: Seed) -> np.random.Generator:
     """The generator that ``seed`` starts. A generator is passed on as it is."""
     try:

@@ -10,6 +10,9 @@ import numpy as np
 
 from .._arrays.inputs import Array, as_floats
 
+#: The lengths of the points on which a model is tried, relative to each of its own scales.
+PROBES = np.logspace(-6, 6, 100)
+
 
 def sklearn_arrays(model: Any) -> tuple:
     """The arrays of a fitted ``MLPRegressor``."""
@@ -42,10 +45,12 @@ def torch_arrays(model: Any, precision: type = float) -> tuple:
     try:
         with torch.no_grad():
             twin = copy.deepcopy(model, {id(t): t.clone() for t in computed}).to("cpu", dtype).eval()
-        kinds = {part: getattr(part, "original_name", type(part).__name__) for part in twin.modules()}
-        linear: Any = [p for p, kind in kinds.items() if kind == "Linear" or isinstance(p, torch.nn.Linear)]
-        biases = [part(torch.zeros(part.weight.shape[1], dtype=dtype)) for part in linear]  # renews weights
-        layers = [torch.column_stack([part.weight, b]) for part, b in zip(linear, biases)]
+        kinds: Any = {p: getattr(p, "original_name", type(p).__name__) for p in twin.modules()}
+        layers = []
+        for part, kind in kinds.items():
+            if kind == "Linear" or isinstance(part, torch.nn.Linear):  # TorchScript keeps only the name
+                bias = part(torch.zeros(part.weight.shape[1], dtype=dtype))  # a call renews computed weights
+                layers.append(torch.column_stack([part.weight, bias]))
         return _identify(layers, lambda X: twin(torch.tensor(X)).detach().numpy(), precision, kinds.values())
     except (RuntimeError, TypeError, AttributeError) as error:
         if precision is float:  # a forward that calls x.float() runs in single precision alone
@@ -72,10 +77,11 @@ def _identify(layers: list[Any], predict: Callable[[Array], Any], precision: typ
 
 def _agrees(predict: Callable, precision: type, W: Array, b: Array, a: Array, v: Array, c: float) -> bool:
     """Compare at sizes around 1, around where W x is 1, and around where it matches the biases."""
-    sizes = np.outer(np.r_[1, np.r_[1, np.abs(b).max()] / (np.abs(W).max() or 1)], np.logspace(-6, 6, 100))
+    weight = np.abs(W).max() or 1
+    sizes = np.outer([1, 1 / weight, np.abs(b).max() / weight], PROBES).reshape(-1, 1)
     limits: Any = np.finfo(precision)
     with np.errstate(all="ignore"):
-        X: Array = np.random.default_rng(0).normal(0, sizes.ravel(), (len(v), sizes.size)).T.astype(precision)
+        X: Array = np.random.default_rng(0).normal(0, sizes, (len(sizes), len(v))).astype(precision)
         terms = (np.abs(X) @ np.abs(W).T + np.abs(b)) @ np.abs(a) + np.abs(X) @ np.abs(v) + abs(c)
         X, terms = X[terms < limits.max], terms[terms < limits.max]
         ours, theirs = np.maximum(X @ W.T + b, 0) @ a + X @ v + c, np.ravel(predict(X))

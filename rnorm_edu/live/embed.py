@@ -4,28 +4,22 @@ import html
 import json
 import re
 from collections.abc import Callable
-from importlib.resources import files
-from typing import Any
 
 import anywidget
 import traitlets
 from matplotlib.figure import Figure
 
 from ..style import render
-from ..widgets import show
+from ..widgets import read, show
 
-Data = dict[str, Any]
-
-
-def _read(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
+STYLE = read("live/live.css")
 
 
 def _script(name: str) -> str:
     """A module and those that it imports, as one script. A page opened from a file cannot import."""
-    source = _read(f"{name}.js")
+    source = read(f"live/{name}.js")
     imported = dict.fromkeys(re.findall(r'from "\./(.+)";', source))
-    modules = [*map(_read, imported), source]
+    modules = [*(read(f"live/{module}") for module in imported), source]
     return re.sub(r"^import [^;]+;|^export ", "", "\n".join(modules), flags=re.MULTILINE)
 
 
@@ -33,12 +27,12 @@ class Widget(anywidget.AnyWidget):
     """A script that draws ``data``."""
 
     _esm = traitlets.Unicode().tag(sync=True)
-    _css = _read("live.css")
+    _css = STYLE
     data = traitlets.Dict().tag(sync=True)
 
 
 def embed(
-    name: str, data: Data, still: Callable[[], Figure], alt: str, caption: str, reply: Callable | None = None
+    name: str, data: dict, still: Callable[[], Figure], alt: str, caption: str, reply: Callable | None = None
 ) -> None:
     """Show what the script ``name`` makes of ``data``. With a kernel, ``reply`` answers its messages."""
 
@@ -46,7 +40,7 @@ def embed(
         literal = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
         call = f"mount(document.currentScript.previousElementSibling, {literal});"
         box = f'<div class="rnorm-live"><noscript>{html.escape(alt)}</noscript></div>'
-        return f"<style>{_read('live.css')}</style>{box}<script>(() => {{{_script(name)}{call}}})()</script>"
+        return f"<style>{STYLE}</style>{box}<script>(() => {{{_script(name)}{call}}})()</script>"
 
     def widget() -> Widget:
         call = 'export default {render: ({model, el}) => mount(el, model.get("data"), model)};'

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from .._arrays.inputs import Array, as_count, as_data, as_nonnegative
+from .._arrays.inputs import Array, as_count, as_data, as_positive, check_signs
 from ..averaging import neuron_correlation
 from ..closed_forms import optimal_parity_norm, ridge_parity_norm
 from ..datasets import parity_dataset
@@ -22,6 +22,7 @@ MOST_GATES = 30
 MOST_DIMENSIONS = 8
 MOST_SAMPLES = 1024
 MOST_ENTRIES = 140_000  #: A sample of corners with this many entries adds 350 kB to a page.
+BIAS = -0.3  #: Where the plane that cuts the cube starts.
 
 
 def _require(condition: object, message: str) -> None:
@@ -33,7 +34,6 @@ def beat_the_solver(X: ArrayLike | None = None, y: ArrayLike | None = None, capt
     """Let the reader place kinks among points in the plane, and compare the price with :func:`solve`'s.
 
     The data, if given, is the first puzzle. With a kernel the reader can also edit the points.
-    The page solves the linear program of :func:`~rnorm_edu.reference.fit_neurons` for the reader's kinks.
     """
     examples = EXAMPLES
     if X is not None or y is not None:
@@ -48,17 +48,14 @@ def beat_the_solver(X: ArrayLike | None = None, y: ArrayLike | None = None, capt
 
     def still() -> Figure:
         X, y = examples.get("Your data", EXAMPLES["Ring of 8"])
-        angle = puzzle("", X, y)["start"][0]["angle"]
-        ridge = ridge_fit(X, y, [np.cos(angle), np.sin(angle)])
         best = solve(X, y, progress=False).network
-        fig, axes = panels(1, 2, height=3)
-        for ax, net, name, colour in zip(axes, [ridge, best], ["A ridge", "The solver"], [DATA, OPTIMAL]):
-            plot_surface(net, X, ax=ax, color=colour, vmax=3 * np.abs(y).max() or 1)
-            dots(ax, X[:, 0], X[:, 1], y)
-            ax.set(title=f"{name}: price {net.rnorm():.2f}", xticks=[], yticks=[], xlabel="", ylabel="")
+        fig, ax = panels(height=3)
+        plot_surface(best, X, ax=ax, color=OPTIMAL, vmax=3 * np.abs(y).max() or 1)
+        dots(ax, X[:, 0], X[:, 1], y)
+        ax.set_title(f"The solver: price {best.rnorm():.2f}")
         return fig
 
-    alt = "Points in the plane, fitted with parallel kinks, and fitted with the solver's kinks."
+    alt = "Points in the plane, and the kinks with which the solver fits them."
     embed("solver", {"puzzles": puzzles, "mostPoints": MOST_POINTS}, still, alt, caption, reply)
 
 
@@ -69,8 +66,7 @@ def pull_the_string(x: ArrayLike, y: ArrayLike, eps: float, caption: str = "") -
     _require(3 <= len(labels) <= MOST_GATES, f"This figure takes 3 to {MOST_GATES} gates, not {len(labels)}.")
     z, order = np.unique(points, return_index=True)
     _require(len(z) == len(labels), "Two gates have the same x. Keep one of them.")
-    eps = as_nonnegative(eps, "eps")
-    _require(eps > 0, "With eps = 0 no knot can move. Pass a positive eps.")
+    eps = as_positive(eps, "eps")
     labels = labels[order]
     string = ridge_fit(z, labels, eps=eps)
     touched, heights = taut_string(z, labels - eps, labels + eps)
@@ -106,43 +102,41 @@ def turn_the_cube(d: int = 3, view: str = "ridge", caption: str = "") -> None:
     w /= np.linalg.norm(w)
     up = np.linspace(-1, 1, d) - w * (w @ np.linspace(-1, 1, d))
     up /= np.linalg.norm(up)
-    b = -0.3
 
     def still() -> Figure:
-        fig, (top, bottom) = panels(2, height=4.4, sharex=True, height_ratios=[2, 1])
-        shadow, z = X @ np.c_[w, up], np.sort(X @ w)
-        edges = shadow[np.argwhere(np.triu(np.equal(X @ X.T, d - 2)))]
-        cut = (view == "cuts") & ((edges[:, :, 0] + b).prod(axis=1) < 0)
-        top.add_collection(LineCollection(edges, colors=np.where(cut, BOUND, FAINT), lw=(3 + 6 * cut) / d))
-        dots(top, shadow[:, 0], shadow[:, 1], y, size=300 / d**2)
+        shadow = X @ np.c_[w, up]
+        edges = shadow[np.argwhere(np.triu(np.equal(X @ X.T, d - 2)))]  # corners that differ in one place
+        cut = (view == "cuts") & ((edges[:, :, 0] + BIAS).prod(axis=1) < 0)
+        fig, ax = panels(height=3.4)
+        ax.add_collection(LineCollection(edges, colors=np.where(cut, BOUND, FAINT), lw=(3 + 6 * cut) / d))
+        dots(ax, shadow[:, 0], shadow[:, 1], y, size=300 / d**2)
         if view == "ridge":
-            ridge = ridge_fit(X, y, w)
-            top.set_title(f"price {ridge.rnorm():.2f}; on a diagonal, {ridge_parity_norm(d):.2f}")
-            bottom.plot(z, ridge(np.outer(z, w)), color=RIDGE)
-            dots(bottom, X @ w, y, y, size=300 / d**2)
+            ax.set_title(f"price {ridge_fit(X, y, w).rnorm():.2f}; on a diagonal, {ridge_parity_norm(d):.2f}")
         else:
-            top.set_title(f"{cut.sum()} edges cut; correlation {neuron_correlation(w, b):.3f}")
-            bottom.plot(z, neuron_correlation(w, -z), color=DATA)
-            bottom.hlines([-1 / d, 1 / d], z[0], z[-1], color=BOUND)
-            top.axvline(-b, color=DATA)
-            bottom.axvline(-b, color=DATA)
-        top.set_axis_off()
-        bottom.set(xlabel="$w\\cdot x$", ylabel="label" if view == "ridge" else "$C(w,b)$")
+            ax.set_title(f"{cut.sum()} edges cut; correlation {neuron_correlation(w, BIAS):.3f}")
+            ax.axvline(-BIAS, color=DATA)
+        ax.set(xlabel="$w\\cdot x$", yticks=[])
         return fig
 
     data = {"view": view, "corners": X.tolist(), "labels": y.tolist()}
-    start = {"w": w.tolist(), "up": up.tolist(), "b": b}
+    start = {"w": w.tolist(), "up": up.tolist(), "b": BIAS}
     optima = {"least": ridge_parity_norm(d), "best": 1 / optimal_parity_norm(d)}
-    below = "its projected labels" if view == "ridge" else "the correlation for each place of a cutting plane"
-    alt = f"The cube in {d} dimensions, seen from the side of a direction, and below it {below}."
+    alt = f"The cube in {d} dimensions, labelled by parity, and seen from the side of a direction."
     embed("cube", {**data, "start": start, **optima}, still, alt, caption)
 
 
 def _globe(n: int = 40) -> tuple[Array, Array]:
     """A spiral of points on the sphere of radius √3 in three dimensions, with every third labelled -1."""
     height = 1 - (2 * np.arange(n) + 1) / n
-    around = np.sqrt(1 - height**2) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * np.arange(n))
+    golden_angle = np.pi * (3 - np.sqrt(5))
+    around = np.sqrt(1 - height**2) * np.exp(1j * golden_angle * np.arange(n))
     return np.sqrt(3) * np.c_[height, around.real, around.imag], np.where(np.arange(n) % 3 == 2, -1, 1)
+
+
+def _sample(name: str, X: Array, y: Array, size: int) -> dict:
+    compact = X.astype(int) if (X.round() == X).all() else X
+    order = np.flatnonzero(y > 0).tolist()
+    return {"name": name, "points": compact.tolist(), "labels": y.tolist(), "order": order, "size": size}
 
 
 def cut_a_cap(X: ArrayLike, y: ArrayLike, size: int = 4, caption: str = "") -> None:
@@ -157,20 +151,22 @@ def cut_a_cap(X: ArrayLike, y: ArrayLike, size: int = 4, caption: str = "") -> N
     small = n <= MOST_SAMPLES and points.size <= MOST_ENTRIES
     _require(small, f"This figure takes at most {MOST_SAMPLES} rows and {MOST_ENTRIES:,} entries. Slice X.")
     _require(np.ptp(lengths) < 1e-6 * lengths[0], "The rows of X must lie on a sphere. Rescale them.")
-    _require((np.abs(labels) == 1).all(), "The labels must be +1 or -1.")
+    check_signs(labels, "y")
     group = points[labels > 0][:size]
     _require(len(group) == size, f"size is {size}, but only {len(group)} rows are labelled +1.")
     level = np.allclose(group @ np.linalg.lstsq(group, np.ones(size))[0], 1)
     _require(level, f"No cap has the first {size} rows labelled +1 at one height. Lower size.")
-    samples = [(*_globe(), 1), (points, labels, size)]
+    samples = [_sample("3 dimensions", *_globe(), 1), _sample(f"The sample, d = {d}", points, labels, size)]
 
     def still() -> Figure:
         fig, axes = panels(1, 2, height=3)
-        for ax, (X, y, r) in zip(axes, samples):
-            members = np.flatnonzero(y > 0)[:r]
+        for ax, sample in zip(axes, samples):
+            X, y, r = np.array(sample["points"]), sample["labels"], sample["size"]
+            members = sample["order"][:r]
             u = np.linalg.lstsq(X[members], np.ones(r))[0]
             radius = np.linalg.norm(X[0])
-            shadow = X @ np.linalg.qr(np.c_[u, np.sin(np.arange(len(u)) + 1)])[0] / radius
+            aside = np.sin(np.arange(len(u)) + 1)  # any second direction
+            shadow = X @ np.linalg.qr(np.c_[u, aside])[0] / radius
             shadow *= np.sign(shadow[members[0], 0])
             plane = np.delete(shadow[:, 0], members).max(initial=0)  # the deepest cut that spares the others
             depth = radius * (shadow[members[0], 0] - plane)
@@ -183,11 +179,5 @@ def cut_a_cap(X: ArrayLike, y: ArrayLike, size: int = 4, caption: str = "") -> N
             ax.set_axis_off()
         return fig
 
-    def sample(name: str, X: Array, y: Array, r: int) -> dict:
-        compact = X.astype(int) if (X.round() == X).all() else X
-        order = np.flatnonzero(y > 0).tolist()
-        return {"name": name, "points": compact.tolist(), "labels": y.tolist(), "order": order, "size": r}
-
-    names = ["3 dimensions", f"The sample, d = {d}"]
     alt = f"A plane cuts a cap off a sphere of points, in 3 dimensions and in {d}."
-    embed("cap", {"samples": [sample(name, *s) for name, s in zip(names, samples)]}, still, alt, caption)
+    embed("cap", {"samples": samples}, still, alt, caption)

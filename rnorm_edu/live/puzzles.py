@@ -66,5 +66,6 @@ def _parallel_kinks(points: Array) -> list[dict[str, float]]:
     """A kink through each inner point, across the direction that keeps the points farthest apart."""
     angles = np.radians(np.arange(180))
     places = np.sort(points @ [np.cos(angles), np.sin(angles)], axis=0)
-    best = np.diff(places, axis=0).min(axis=0, initial=np.inf).round(9).argmax()
+    least_gaps = np.diff(places, axis=0).min(axis=0, initial=np.inf)
+    best = least_gaps.round(9).argmax()  # the first of those that tie
     return [{"angle": angles[best], "offset": place} for place in np.unique(places[:, best])[1:-1]]
