@@ -135,3 +135,13 @@ def test_a_single_point_is_fitted(method):
 def test_what_caps_cannot_fit_is_refused_with_the_reason(arguments, method, message):
     with pytest.raises(ValueError, match=message):
         rn.cap_network(*arguments, method=method)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_stretched_columns_a_group_costs_no_more_than_its_points_do_alone(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(16, 12)) * np.geomspace(1, 1e5, 12)
+    y = rng.choice([-1, 1], 16)
+    net = rn.cap_network(X, y, 8)
+    assert np.allclose(net(X), y, atol=1e-6)
+    assert net.rnorm() <= rn.cap_network(X, y, 1).rnorm() * (1 + 1e-6)

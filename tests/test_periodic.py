@@ -70,8 +70,8 @@ def test_a_large_cube_gets_enough_ridges_to_make_failure_negligible(monkeypatch)
     assert counts[0] < periodic.periodic_parameters(v, 1, 0.6)[2]
 
 
-@pytest.mark.parametrize("d", [17, 100, 400])
-@pytest.mark.parametrize("period", [0.25, 1, 30])
+@pytest.mark.parametrize("d", [2, 9, 17, 100, 400])
+@pytest.mark.parametrize("period", [0.75, 1, 30])
 @pytest.mark.parametrize("eps", [0.01, 0.25, 0.99])
 def test_the_number_of_ridges_is_enough_and_not_wasteful_by_the_exact_binomial_tail(d, period, eps):
     sigma, tau, _ = periodic.periodic_parameters(np.ones(d) / np.sqrt(d), period, eps)
