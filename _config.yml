@@ -81,4 +81,5 @@ sphinx:
     nb_ipywidgets_js: {}  # no scripts from the network
     nb_merge_streams: true
     nb_render_markdown_format: myst
+    pygments_style: default  # for the PDF; the theme has its own
     togglebutton_open_on_print: false  # book.css prints every fold but the closed solutions
