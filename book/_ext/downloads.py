@@ -18,8 +18,9 @@ MARKER = "<!-- downloads -->"
 FOLDER = "rnorm_edu-book"
 ARCHIVE = f"{FOLDER}.zip"
 INSTRUCTIONS = """\
-Download <a href="../_downloads/{archive}" download>the notebooks and the package</a> (`{archive}`) and
-unpack them. In the folder `{folder}`, the first line installs all that the chapters need, and the second
+From the book's web pages, download <a href="../_downloads/{archive}" download>the notebooks and the
+package</a> (`{archive}`) and unpack them.
+In the folder `{folder}`, the first line installs all that the chapters need, and the second
 opens the book:
 
 ```bash
