@@ -59,6 +59,7 @@ def test_every_function_links_to_its_source(laptop):
     assert entries(laptop, "dl.py:is(.function, .method, .class):not(:has(> dt .viewcode-link))") == []
     laptop.locator("[id='rnorm_edu.check_dual'] .viewcode-link").click()
     assert "def check_dual(" in laptop.inner_text(".viewcode-block:target")
+    assert laptop.locator("article pre").evaluate("e => e.scrollWidth <= e.clientWidth"), "Lines are cut off."
 
 
 def test_every_name_that_starts_with_rn_is_a_link():
