@@ -145,3 +145,23 @@ def test_on_stretched_columns_a_group_costs_no_more_than_its_points_do_alone(see
     net = rn.cap_network(X, y, 8)
     assert np.allclose(net(X), y, atol=1e-6)
     assert net.rnorm() <= rn.cap_network(X, y, 1).rnorm() * (1 + 1e-6)
+
+
+def test_moving_one_column_far_from_the_others_changes_no_price():
+    X, y = rn.parity_dataset(24, 30)
+    moved = X + np.r_[1e6, np.zeros(23)]
+    assert rn.cap_network(moved, y).rnorm() == pytest.approx(rn.cap_network(X, y).rnorm(), rel=1e-6)
+    assert rn.cap_network([0, 1e-9], [1, -1]).rnorm() == pytest.approx(2e9)
+
+
+def test_a_steep_cap_is_kept_if_its_halves_cost_more():
+    X = np.array([[0, 0], [1000, 0], [0, -1], [1000, -1]])
+    net = rn.cap_network(X, [1, 1, 0, 0], 2)
+    assert (net.width, net.rnorm()) == (1, pytest.approx(1))
+
+
+@pytest.mark.parametrize(("method", "size"), [("minimum-norm", 73), ("least-squares", 14)])
+def test_the_default_size_of_a_group_is_the_rule_of_thumb(method, size):
+    X = np.eye(400)[:100] if method == "least-squares" else np.eye(400)
+    net = rn.cap_network(X, np.ones(len(X)), method=method)
+    assert (activations(net, X)[:, 0] > 0.5).sum() == size  # 400 / (5 ln 3), and 400 / (6 ln 101)

@@ -1,11 +1,13 @@
 """What Python hands to the live figures. browser_tests/test_live.py drives them."""
 
+import itertools
 import json
 import re
 from importlib.resources import files
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from pytest import approx
 
 import rnorm_edu as rn
@@ -38,6 +40,25 @@ def told(monkeypatch):
     data = {}
     monkeypatch.setattr(figures, "embed", lambda _, given, still, *rest: (data.update(given), still()))
     return data
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Call a figure, and get what its script is told and the axes of its still."""
+
+    def call(figure, *arguments):
+        given = []
+        monkeypatch.setattr(figures, "embed", lambda _, data, still, *__: given.extend([data, still().axes]))
+        figure(*arguments)
+        return given
+
+    return call
+
+
+def marked(collection):
+    """The places of some dots, and their labels: +1 if filled, and -1 if hollow."""
+    filled = [to_hex(colour) == style.DATA for colour in collection.get_facecolors()]
+    return np.asarray(collection.get_offsets()), np.where(filled, 1, -1)
 
 
 def price_of(kinks, puzzle):
@@ -105,6 +126,122 @@ def test_the_cube_starts_in_an_orthonormal_frame_off_the_diagonal(told, d):
     frame = np.array([told["start"]["w"], told["start"]["up"]])
     assert frame @ frame.T == approx(np.eye(2))
     assert rn.ridge_fit(*rn.parity_dataset(d), frame[0]).rnorm() > 1.01 * told["least"]
+
+
+def test_the_solvers_still_shows_the_readers_points_and_their_least_price(drawn):
+    X, y = SQUARE[0] * 2 + [7, 1], SQUARE[1]
+    data, (ax,) = drawn(live.beat_the_solver, X, y)
+    places, labels = marked(ax.collections[-1])
+    assert places == approx(X) and labels == approx(y) and ax.get_title().endswith("price 1.41")
+    assert ax.images[0].get_clim()[1] > 1
+    points = np.array(data["puzzles"][0]["points"])
+    assert points == approx(SQUARE[0] * np.linalg.norm(points[0]) / 2**0.5) and np.linalg.norm(points[0]) < 1
+
+
+def test_a_ring_is_the_roots_of_unity_and_the_peak_costs_two_diagonal_roofs():
+    X, y = puzzles.ring(6)
+    assert approx(y) == (X @ [1, 1j]) ** 3 and X.sum(axis=0) == approx([0, 0]) and y[0] == 1
+    assert puzzles.puzzle("", *puzzles.EXAMPLES["Peak"])["upper"] == approx(4 * 2**0.5, rel=1e-5)
+
+
+def test_a_puzzle_starts_with_parallel_kinks_through_its_inner_points_spread_as_far_as_can_be():
+    puzzle = puzzles.puzzle("", *SQUARE)
+    (angle,) = {kink["angle"] for kink in puzzle["start"]}
+    z = np.sort(puzzle["points"] @ np.array([np.cos(angle), np.sin(angle)]))
+    assert [kink["offset"] for kink in puzzle["start"]] == approx(z[1:-1])
+    assert np.diff(z) == approx([np.ptp(z) / 3] * 3, rel=0.05)  # the angle is in whole degrees
+
+
+def test_the_strings_still_shows_the_gates_the_joined_dots_and_the_taut_string(drawn):
+    data, (ax,) = drawn(live.pull_the_string, [4, 0, 2], [0, 0, 1], 0.25)
+    assert (data["x"], data["y"], data["eps"]) == ([0, 2, 4], [0, 1, 0], 0.25)
+    gates = [[[x, y - 0.25], [x, y + 0.25]] for x, y in zip(data["x"], data["y"])]
+    assert np.array(ax.collections[0].get_segments()) == approx(np.array(gates))
+    assert np.array([line.get_ydata() for line in ax.lines]) == approx(np.array([[0, 4, 0], [1, 3, 1]]) / 4)
+    names = [text.get_text() for text in ax.figure.legends[0].texts]
+    assert names == ["joined dots: 1.00", "taut string: 0.50"] and ax.get_xlabel()
+
+
+@pytest.mark.parametrize("view", ["ridge", "cuts"])
+@pytest.mark.parametrize("d", [3, 4])
+def test_the_cubes_still_has_every_edge_and_marks_those_that_the_plane_cuts(drawn, d, view):
+    data, (ax,) = drawn(live.turn_the_cube, d, view)
+    (X, y), (w, up, b) = rn.parity_dataset(d), data["start"].values()
+    assert (data["least"], data["best"]) == approx({3: (48**0.5, 48**-0.5), 4: (12, 1 / 8)}[d])
+    lines, corners = ax.collections
+    places, labels = marked(corners)
+    assert places == approx(X @ np.c_[w, up]) and labels == approx(y)
+    edges = [[i, j] for i, j in itertools.combinations(range(2**d), 2) if (X[i] != X[j]).sum() == 1]
+    assert np.array(lines.get_segments()) == approx(places[edges])
+    on = X @ w + b > 0
+    cut = [view == "cuts" and on[i] != on[j] for i, j in edges]
+    assert [to_hex(colour).upper() == style.BOUND for colour in lines.get_colors()] == cut
+    assert list(lines.get_linewidths() > min(lines.get_linewidths())) == cut
+    if view == "cuts":
+        assert ax.get_title() == f"{sum(cut)} edges cut; correlation {np.mean(y * on * (X @ w + b)):.3f}"
+        assert ax.lines[0].get_xdata() == approx([-b, -b])
+    else:
+        assert ax.get_title().startswith(f"price {rn.ridge_tv_norm(X @ w, y):.2f}")
+
+
+def test_the_cube_is_the_ordinary_one_unless_another_is_asked_for(drawn):
+    data, _ = drawn(live.turn_the_cube)
+    assert (len(data["corners"]), data["view"]) == (8, "ridge")
+
+
+def test_the_caps_still_prices_the_deepest_cut_that_spares_the_other_points(drawn):
+    X, y = np.r_[3 * np.eye(6), [[1, 0, 0, 0, 2, 2]]], [-1, 1, 1, 1, 1, 1, -1]
+    data, (_, ax) = drawn(live.cut_a_cap, X, y)
+    assert data["samples"][1]["order"] == [1, 2, 3, 4, 5] and data["samples"][1]["size"] == 4
+    # Along u = (0, 1, 1, 1, 1, 0) / 2 the group is at 3/2, and the last point at 1. The radius is 3.
+    places, labels = marked(ax.collections[0])
+    assert places[:, 0] == approx(np.array([0, 1.5, 1.5, 1.5, 1.5, 0, 1]) / 3) and labels == approx(y)
+    assert ax.lines[0].get_xdata() == approx([1 / 3, 1 / 3]) and ax.get_title() == "$d=6$: price 0.50 a label"
+    disc, cap = ax.patches
+    assert (disc.center, disc.radius, disc.get_fill()) == ((0, 0), 1, False)
+    assert (cap.get_x(), cap.get_width()) == approx((1 / 3, 2 / 3)) and cap.get_clip_path()
+    _, (_, ax) = drawn(live.cut_a_cap, np.r_[X, [[0, 1.5, 1.5, 1.5, 1.5, 0]]], [*y, -1])
+    assert ax.get_title().endswith("no cap fits")
+
+
+def test_the_globe_is_spread_evenly_over_the_sphere_through_the_cubes_corners(drawn):
+    globe = drawn(live.cut_a_cap, *SAMPLE)[0]["samples"][0]
+    X = np.array(globe["points"])
+    assert np.linalg.norm(X, axis=1) == approx(3**0.5) and X.mean(axis=0) == approx([0, 0, 0], abs=0.02)
+    nearest = np.sort(np.linalg.norm(X[:, None] - X, axis=2))[:, 1]
+    assert nearest.max() < 1.2 * nearest.min()
+    assert globe["labels"][:6] == [1, 1, -1, 1, 1, -1] and globe["size"] == 1
+
+
+@pytest.mark.parametrize(
+    ("figure", "data", "least", "most"),
+    [
+        (live.beat_the_solver, puzzles.ring, 4, 16),
+        (live.pull_the_string, lambda n: (range(n), np.cos(range(n)), 0.1), 3, 30),
+        (live.turn_the_cube, lambda d: (d,), 2, 8),
+        (live.cut_a_cap, lambda n: (rn.parity_dataset(20, n)[0], np.ones(n)), 4, 1024),
+        (live.cut_a_cap, lambda d: (rn.parity_dataset(d, 1000)[0], np.ones(1000), 1), 3, 140),
+    ],
+)
+def test_each_limit_is_reached_and_not_passed(monkeypatch, figure, data, least, most):
+    shown = []
+    monkeypatch.setattr(figures, "embed", lambda *given: shown.append(given))
+    for size in least, most:
+        figure(*data(size))
+    for size in least - 1, most + 1:
+        with pytest.raises(ValueError):
+            figure(*data(size))
+    assert len(shown) == 2
+
+
+def test_a_widget_passes_the_readers_question_to_the_kernel_and_sends_back_the_reply(outputs, monkeypatch):
+    views, sent = [], []
+    monkeypatch.setattr(embed, "show", lambda still, alt, caption, widget, page: views.append(widget()))
+    embed.embed("string", {"a": 1}, lambda: style.panels()[0], "", "", reply=lambda question: 2 * question)
+    (view,) = views
+    monkeypatch.setattr(view, "send", sent.append)
+    view._handle_custom_msg(21, [])
+    assert sent == [42] and view.get_state()["data"] == {"a": 1} and "mount(" in view.get_state()["_esm"]
 
 
 def test_data_cannot_end_the_script(outputs, monkeypatch):

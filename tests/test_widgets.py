@@ -77,6 +77,21 @@ def test_a_live_slider_redraws(shown, live):
     assert "application/vnd.jupyter.widget-view+json" in shown[0]
 
 
+def test_a_live_figure_is_announced_as_ipywidgets_would_announce_it(shown, monkeypatch):
+    box, kind = widgets.ipywidgets.VBox(), "application/vnd.jupyter.widget-view+json"
+    monkeypatch.setattr(widgets.ipywidgets, "VBox", lambda *_, **__: box)
+    explore(Drawing(), "alt", a=Slider("a", [1, 2]))
+    assert shown[0][kind] == box._repr_mimebundle_()[kind]
+    assert 'class="stand-in"' in shown[1]["text/html"]
+
+
+def test_panels_have_the_books_width_and_grow_with_their_rows():
+    (one, _), (two, axes) = panels(), panels(2, 3)
+    assert axes.shape == (2, 3) and len(one.axes) == 1
+    assert one.get_figheight() < two.get_figheight() < 2 * one.get_figheight()
+    assert one.get_figwidth() == two.get_figwidth() and panels(height=7)[0].get_figheight() == 7
+
+
 def test_draw_again_counts_from_one_to_n_and_starts_over(shown, live):
     explore(Drawing(), "alt", a=Again(3))
     picture, slider, buttons, _ = live
