@@ -73,7 +73,7 @@ def _shortest(Z: Array, target: Array, equalities: int) -> Any:
 
     Q, R = np.linalg.qr(Z.T)  # w is in the span of the rows, so w = Q z / unit
     widths = np.abs(np.diag(R))
-    unit = np.median(np.r_[1, widths[widths > FLAT]])  # keeps z near 1 when the columns differ in size
+    unit = widths[widths > FLAT].min(initial=1)  # keeps z near 1 when the columns differ in size
     rows, z = R.T / unit, cp.Variable(len(R))
     rules = [rows[:equalities] @ z == target[:equalities]]
     if len(Z) > equalities:
