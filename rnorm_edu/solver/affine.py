@@ -23,21 +23,21 @@ def affine_errors(problem: Problem, noise: float) -> Array | None:
         return None  # even least squares has more error than the gates can hold
     from scipy.optimize import lsq_linear
 
-    # Take the shortest step from least squares that clears the worst walls so far (Lawson and Hanson's LDP).
-    rows: list[Array] = []
-    hit: set[tuple[int, ...]] = set()
+    # Take the shortest step from least squares that clears the worst wall, and those that the last step
+    # pressed on (Lawson and Hanson's LDP). Each is longer than the last, unless no step clears them all.
+    pressed = np.empty((0, problem.affine.shape[1] + 1))
+    length = 0.0
     while (beyond := problem.walls * errors - problem.slack).max() > CLOSE + ROUNDING * np.abs(errors).sum():
-        wall, i = worst = np.unravel_index(beyond.argmax(), beyond.shape)
-        if worst in hit:
+        wall, i = np.unravel_index(beyond.argmax(), beyond.shape)
+        worst = problem.walls[wall, i] * np.append(problem.affine[i], problem.target[i])
+        worst[-1] -= problem.slack[i]
+        rows = np.vstack([pressed, worst])
+        table = np.c_[rows[:, :-1], rows[:, -1] / (1 + length)]  # the method needs a step of about length 1
+        forces = lsq_linear(table.T, np.eye(len(worst))[-1], (0, np.inf), "bvls", tol=CLOSE**2).x
+        pressed = rows[forces > 0]
+        step = np.linalg.lstsq(pressed[:, :-1], pressed[:, -1])[0]
+        if not length < np.linalg.norm(step) < STEEPEST:
             return None
-        hit.add(worst)
-        side = problem.walls[wall, i]
-        rows.append(np.append(side * problem.affine[i], side * problem.target[i] - problem.slack[i]))
-        last = np.eye(len(rows[0]))[-1]
-        pressed = np.array(rows)[
-            lsq_linear(np.transpose(rows), last, (0, np.inf), "bvls", tol=CLOSE**2).x > 0
-        ]
-        errors = problem.target - problem.affine @ np.linalg.lstsq(pressed[:, :-1], pressed[:, -1])[0]
-        if np.abs(errors).sum() > STEEPEST:
-            return None
+        length = float(np.linalg.norm(step))
+        errors = problem.target - problem.affine @ step
     return errors
