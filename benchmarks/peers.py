@@ -23,7 +23,7 @@ def generic_patterns(X: Array) -> Array:
 
 
 def cone_program(X: Array, y: Array, eps: float, patterns: Array) -> rn.Network:
-    """Two neurons for each pattern. The reference solver's safeguards make it several times slower."""
+    """Two neurons for each pattern. cvxpy's SciPy backend compiles it several times faster than its default."""
     lifted = np.c_[X, np.ones(len(X))]
     on = patterns[patterns.any(axis=1)].T
     plus, minus = (cp.Variable((lifted.shape[1], on.shape[1])) for _ in range(2))
@@ -32,7 +32,7 @@ def cone_program(X: Array, y: Array, eps: float, patterns: Array) -> rn.Network:
     rules = [cp.multiply(2 * on - 1, lifted @ neurons) >= 0 for neurons in (plus, minus)]
     rules += [fit >= y - eps, fit <= y + eps] if eps else [fit == y]
     cost = cp.sum(cp.norm(plus[:-1], axis=0) + cp.norm(minus[:-1], axis=0))
-    cp.Problem(cp.Minimize(cost), rules).solve(solver=cp.CLARABEL)
+    cp.Problem(cp.Minimize(cost), rules).solve(solver=cp.CLARABEL, canon_backend="SCIPY")
     neurons = np.hstack([np.asarray(plus.value), np.asarray(minus.value)]).T
     *linear, constant = np.asarray(affine.value)
     return rn.Network(neurons[:, :-1], neurons[:, -1], np.repeat([1, -1], on.shape[1]), linear, constant)

@@ -6,8 +6,8 @@ from sklearn.datasets import load_iris
 from tables import checked, noise, strongest_of
 
 import rnorm_edu as rn
-from rnorm_edu.solver import bounding, certificate, stages
-from rnorm_edu.solver.pricing import Query, boxes
+from rnorm_edu.solver import bounding, stages
+from rnorm_edu.solver.pricing import Query, reach
 from rnorm_edu.solver.pricing.faces import Faces
 from rnorm_edu.solver.runtime import Clock
 from rnorm_edu.solver.stages import climb
@@ -28,7 +28,7 @@ def solved(name, **options):
 
 @pytest.fixture
 def no_faces(monkeypatch):
-    for module in stages, certificate:
+    for module in stages, reach:
         monkeypatch.setattr(module, "faces_in_reach", lambda n, d: False)
 
 
@@ -54,7 +54,7 @@ def test_boxes_prove_the_gap_asked_for(name, no_faces):
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_a_subset_of_the_rows_proves_a_bound_for_them_all(name, no_faces, little_work, monkeypatch):
     cheap = solved(name, gap=1)
-    monkeypatch.setitem(boxes.ROWS_IN_REACH, 3, 16)
+    monkeypatch.setitem(reach.BOX_ROWS, 3, 16)
     solution = solved(name)
     assert np.count_nonzero(solution.dual) <= 16
     assert solution.lower > cheap.lower
@@ -76,7 +76,7 @@ def test_too_many_columns_for_boxes_still_get_a_bound():
 
 
 def test_the_fit_alone_opens_no_box(monkeypatch):
-    monkeypatch.delattr(bounding, "search_boxes")
+    monkeypatch.delattr(bounding, "bound_all")
     assert checked(*noise(30, 7), gap=1).status == "within_gap"
 
 
@@ -96,7 +96,7 @@ def test_all_of_iris_gets_a_useful_bound(monkeypatch):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_a_subset_may_miss_the_one_row_that_a_column_marks(name, no_faces, little_work, monkeypatch):
-    monkeypatch.setitem(boxes.ROWS_IN_REACH, 3, 16)
+    monkeypatch.setitem(reach.BOX_ROWS, 3, 16)
     method, y, kind = PROBLEMS[name]
     points = np.c_[X[:, :2], np.eye(24)[0]]
     options = {key: kind[key] for key in kind if key != "margin"}
@@ -107,7 +107,7 @@ def test_a_subset_may_miss_the_one_row_that_a_column_marks(name, no_faces, littl
 
 
 def test_a_gap_that_is_asked_for_may_use_more_rows(no_faces, monkeypatch):
-    monkeypatch.setitem(boxes.ROWS_IN_REACH, 3, 9)
+    monkeypatch.setitem(reach.BOX_ROWS, 3, 9)
     assert checked(X, Y, gap=0.05).status == "within_gap"
 
 
@@ -120,11 +120,11 @@ def budgets(monkeypatch):
     """The work allowed to each pass over the boxes. The first is a trial."""
     allowed = []
 
-    def search_boxes(X, budget, *rest, **options):
+    def bound_all(X, budget, *rest, **options):
         allowed.append(budget)
-        return boxes.search_boxes(X, budget, *rest, **options)
+        return reach.bound_all(X, budget, *rest, **options)
 
-    monkeypatch.setattr(bounding, "search_boxes", search_boxes)
+    monkeypatch.setattr(bounding, "bound_all", bound_all)
     return allowed
 
 

@@ -29,6 +29,10 @@ def least_cost(problem, A):
     return linprog(np.arange(table.shape[1]) < 2 * m, A_eq=table, b_eq=problem.y, bounds=bounds).fun
 
 
+def dual_value(problem, dual):
+    return dual @ (problem.target - problem.give * dual / 2) - np.abs(dual) @ problem.slack
+
+
 @pytest.fixture
 def factorisations(monkeypatch):
     calls, factorise = [], Master._factorise
@@ -41,7 +45,7 @@ def factorisations(monkeypatch):
 def test_the_fit_and_its_dual_both_reach_the_linear_programs_value(n, gap, eps, factorisations):
     problem, A = a_master(n, eps)
     fit, value = solve_master(problem, A, gap), pytest.approx(least_cost(problem, A), rel=2 * gap)
-    assert fit.cost == value and problem.dual_value(fit.dual) == value
+    assert fit.cost == value and dual_value(problem, fit.dual) == value
     assert np.abs(fit.dual @ A).max() <= 1 + 1e-6
     assert np.abs(fit.dual @ problem.affine).max() < 1e-6
     assert (np.abs(fit.errors) <= problem.slack + 1e-12).all()
@@ -81,7 +85,7 @@ def test_under_decay_the_master_is_the_lasso(width):
     loss = cp.sum_squares(problem.target - A @ a) / (2 * problem.give[0])
     value = cp.Problem(cp.Minimize(cp.norm1(a) + loss)).solve(cp.CLARABEL)
     fit = solve_master(problem, A, 1e-7)
-    assert fit.cost == pytest.approx(value, rel=1e-6) == problem.dual_value(fit.dual)
+    assert fit.cost == pytest.approx(value, rel=1e-6) == dual_value(problem, fit.dual)
     assert fit.coefficients == pytest.approx(a.value, abs=1e-3)
 
 
@@ -90,7 +94,7 @@ def test_with_a_margin_the_master_is_a_linear_program_with_one_wall():
     table = problem.y[:, None] * np.c_[A, -A, problem.affine, -problem.affine]
     value = linprog(np.arange(168) < 160, A_ub=-table, b_ub=-(problem.y**2)).fun
     fit = solve_master(problem, A, 1e-7)
-    assert fit.cost == pytest.approx(value, rel=1e-6) == problem.dual_value(fit.dual)
+    assert fit.cost == pytest.approx(value, rel=1e-6) == dual_value(problem, fit.dual)
     assert (fit.dual * problem.y > -1e-9).all()
 
 

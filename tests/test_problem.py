@@ -1,8 +1,10 @@
 """Standard position changes no value, and the way back is exact."""
 
+import cvxpy as cp
 import numpy as np
 import pytest
-from tables import lift
+from sklearn.datasets import load_breast_cancer, load_digits
+from tables import lift, noise
 
 import rnorm_edu as rn
 from rnorm_edu.solver.affine import affine_errors
@@ -32,17 +34,37 @@ def test_a_feature_is_a_neuron_less_its_least_squares_plane(data):
     assert problem.features(neurons) == pytest.approx(values - lifted @ np.linalg.lstsq(lifted, values)[0])
 
 
-def test_a_duals_value_is_its_least_over_the_corners_of_the_gates(data):
-    _, problem = standardise(*data, 3)
-    dual = problem.without_affine(np.arange(9.0) ** 2)
-    assert problem.dual_value(dual) == pytest.approx(((problem.y + rn.cube(9) * problem.slack) @ dual).min())
-
-
 def test_the_closest_affine_function_exists_exactly_when_the_gates_allow_one():
     X, y = np.r_[rn.cube(2), [[0, 0]]], np.array([0.0, 0, 0, 0, 1])
     assert affine_errors(standardise(X, y, 0.49)[1], noise=0) is None
     frame, problem = standardise(X, y, 0.51)
     assert y - frame.height * affine_errors(problem, noise=0)[frame.group] == pytest.approx([0.49] * 5)
+
+
+@pytest.mark.parametrize("digit", [0, 1, 7, None])
+def test_real_classes_that_only_a_steep_hyperplane_separates_need_no_neuron(digit):
+    X, y = load_breast_cancer(return_X_y=True) if digit is None else load_digits(return_X_y=True)
+    y = np.where(y == (digit or 0), 1.0, -1.0)
+    problem = standardise(X, y, margin=True)[1]
+    values = problem.y - affine_errors(problem, noise=0)
+    assert (values * problem.y > problem.y**2 * (1 - 1e-6)).all()
+    assert np.abs(problem.without_affine(values)).max() < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("margin", [False, True])
+def test_the_closest_affine_function_is_that_of_a_quadratic_program(seed, margin):
+    X, y = noise(12, 4, seed)
+    problem = standardise(X, np.sign(y), margin=True)[1] if margin else standardise(X, y, 0.9)[1]
+    errors = problem.y - problem.lifted @ cp.Variable(5)
+    walls = [cp.multiply(wall, errors) <= problem.slack for wall in problem.walls]
+    cp.Problem(cp.Minimize(cp.sum_squares(errors)), walls).solve(cp.CLARABEL)
+    assert affine_errors(problem, noise=0) == pytest.approx(errors.value, abs=1e-4)
+
+
+def test_the_heaviest_rows_include_the_only_one_that_a_column_marks():
+    problem = standardise(np.c_[noise(30, 2)[0], np.eye(30)[4]], np.zeros(30))[1]
+    assert problem.heaviest_rows(np.arange(1.0, 31) ** 3, 12).tolist() == [4, *range(19, 30)]
 
 
 def test_under_decay_a_cost_is_the_users_objective_repeated_rows_included(data):

@@ -6,7 +6,6 @@ from tables import noise
 
 import rnorm_edu as rn
 from rnorm_edu.solver import stages
-from rnorm_edu.solver.certificate import Proof
 from rnorm_edu.solver.frame import standardise
 from rnorm_edu.solver.pricing import random_neurons
 from rnorm_edu.solver.pricing.climb import Climber
@@ -15,12 +14,12 @@ from rnorm_edu.solver.search import Run, Search
 
 
 def a_run(X, y, report=lambda upper, lower: None):
-    return Run(standardise(X, y)[1], np.random.default_rng(0), Clock(), report, Proof(0, np.zeros(len(X))))
+    return Run(standardise(X, y)[1], np.random.default_rng(0), Clock(), report)
 
 
 def a_search(**options):
     run = a_run(*noise(20, 9), **options)
-    return Search(run, run.problem, random_neurons(run.problem.X, 100, run.rng), np.arange(20))
+    return Search(run, np.empty((0, 10)))
 
 
 def test_the_gain_is_the_fraction_taken_off_the_earlier_record():
@@ -54,19 +53,31 @@ def test_a_dual_is_kept_only_if_it_proves_more():
         assert run.proof.dual @ run.problem.y == pytest.approx(run.proof.lower)
 
 
-def test_a_search_on_some_rows_pads_its_dual_and_claims_no_upper_bound():
-    run, rows = a_run(*noise(20, 3)), np.arange(1, 20, 2)
-    search = Search(run, run.problem.subset(rows), random_neurons(run.problem.X, 50, run.rng), rows)
-    assert np.array_equal(search.whole_dual[rows], search.dual)
-    assert not search.whole_dual[::2].any()
+def test_a_search_on_some_rows_proves_a_bound_for_all_and_claims_no_fit():
+    run, rows = a_run(*noise(20, 2)), np.arange(1, 20, 2)
+    part = run.part(rows, run.problem.subset(rows))
+    stages.prove_exactly(Search(part, np.empty((0, 3))))
+    assert run.proof.lower == pytest.approx(part.upper, rel=1e-5)
+    assert run.proof.dual[rows] == pytest.approx(part.proof.dual)
+    assert not run.proof.dual[::2].any()
     assert run.upper == np.inf
+
+
+@pytest.mark.parametrize("known", [np.inf, 1e6])
+def test_a_part_reports_its_own_cost_only_until_the_whole_has_one(known):
+    shown = []
+    run, rows = a_run(*noise(20, 2), report=lambda upper, lower: shown.append(upper)), np.arange(10)
+    run.upper = known
+    search = Search(run.part(rows, run.problem.subset(rows)), np.empty((0, 3)))
+    assert shown == [search.run.upper if known == np.inf else known]
 
 
 def test_a_hasty_finish_supplies_the_directions_that_its_pool_lacks():
     run = a_run(*noise(40, 2))
     X, y = run.problem.X, run.problem.y
     neurons = np.tile(random_neurons(X, 35, run.rng), (3, 1))  # a fit needs 37 that differ
-    search = Search(run, run.problem, neurons, np.arange(40))
+    search = Search(run, neurons)
+    search.pool = search.best = search.fit(neurons, None)
     run.clock = Clock(deadline=0)
     network, late = stages.finish(search, late=True)
     assert late and network(X) == pytest.approx(y, abs=1e-6)

@@ -55,9 +55,11 @@ def test_a_tiny_neuron_stays_if_the_fit_needs_it():
 
 
 @pytest.mark.parametrize("eps", [0, 0.3])
-def test_a_hasty_finish_passes_every_gate_from_one_step_of_the_master(eps):
+@pytest.mark.parametrize("width", [60, 3, 0])
+def test_a_hasty_finish_passes_every_gate_however_few_neurons_it_is_given(eps, width):
+    rng = np.random.default_rng(1)
     problem, neurons, A = a_pool(eps)
     fit = Master(problem, A, 0.1).solve(None, Clock(deadline=0))
-    net = sparsify_in_haste(problem, neurons, fit)
+    net = sparsify_in_haste(problem, neurons[:width], fit.coefficients[:width], fit.errors, rng)
     assert (np.abs(net(problem.X) - problem.y) <= problem.slack + 1e-9).all()
     assert net.width <= 15 - 3

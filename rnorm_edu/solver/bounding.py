@@ -8,12 +8,12 @@ to lighten the problem. Then it feeds each pass's neurons back, until the dual h
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import qr
 
 from .certificate import DEFAULT_WORK, PATIENT_WORK, PROVED, prove
-from .pricing import Offer, Query, random_neurons
-from .pricing.boxes import rows_in_reach, search_boxes
+from .pricing import Offer, Query
 from .pricing.climb import Climber
+from .pricing.reach import bound_all, rows_in_reach
+from .problem import Problem
 from .search import LOOSEST, Pace, Search
 
 #: With no gap asked for, this one will do, once this share of the budget is spent.
@@ -40,22 +40,20 @@ def prove_by_boxes(whole: Search, gap: float | None) -> None:
     run = whole.run
     budget = DEFAULT_WORK if gap is None else PATIENT_WORK
     search, trial_bound, spent = _most_promising(whole, budget)
-    climber = Climber(search.problem.X, run.rng)
+    own = search.run
+    climber = Climber(own.problem.X, run.rng)
     # The first pass should be just large enough to find the peaks, whose bound is then about 1.5.
     work = min(TRIAL_WORK * max(trial_bound / 1.5, 1) ** (1 / FALL), budget / 8)
     goal = max(gap or 0, PROVED / 2)
-    own_gap = 1.0  # on the search's own problem
     while run.gap > goal and (left := budget - spent) > work / GROWTH:
-        aim = np.clip(AIM * own_gap, goal, max(LOOSEST, goal))
+        aim = np.clip(AIM * own.gap, goal, max(LOOSEST, goal))
         search.accuracy = MASTER_SHARE * aim
         for _ in range(CLIMBS_PER_PASS):
             search.round(climber, BOUNDING)
         tolerance = min(BOX_SHARE * aim / search.norm_share, 1)
-        dual = search.dual
         offer = _box_round(search, left if left < GROWTH * work else work, tolerance, goal)
         spent += offer.work + (CLIMBS_PER_PASS + 1) * _round_work(search)
-        own_gap = min(own_gap, 1 - prove(search.problem, dual, offer.bound).lower / search.best.worst_cost)
-        if search is not whole and own_gap < max(run.gap / 20, GOOD_GAP):
+        if own is not run and own.gap < max(run.gap / 20, GOOD_GAP):
             return  # the lighter problem has no more to give
         if gap is None and spent > LEAST_SHARE * budget:
             goal = GOOD_GAP
@@ -65,60 +63,56 @@ def prove_by_boxes(whole: Search, gap: float | None) -> None:
 
 def _box_round(search: Search, work: float, tolerance: float, goal: float) -> Offer:
     def pricing(query: Query) -> Offer:
-        return search_boxes(search.problem.X, work, query._replace(accuracy=tolerance), enough=1)
+        return bound_all(search.problem.X, work, query._replace(accuracy=tolerance), enough=1)
 
     return search.round(pricing, BOUNDING, goal)
 
 
 def _most_promising(search: Search, budget: float) -> tuple[Search, float, float]:
     """The problem on which the budget should prove most, its trial pass's bound, and the work spent."""
-    whole = search.problem
-    n, d = whole.X.shape
+    run = search.run
+    n, d = run.problem.X.shape
+    rows = np.arange(n)
     most = rows_in_reach(d, patient=budget > DEFAULT_WORK)
     typical_label = search.pool.fit.cost / np.abs(search.dual).sum()
     best, best_bound, best_hope = search, 1.0, -1.0
     spent = 0.0
     while True:
-        rows = len(search.rows)
-        if rows <= most:
-            dual = search.whole_dual
+        if len(rows) <= most:
+            dual = np.bincount(rows, search.dual, n)
             trial = _box_round(search, TRIAL_WORK, LOOSEST, 0)
             spent += trial.work + _round_work(search)
             forecast = trial.bound * (TRIAL_WORK / budget) ** FALL
-            hope = prove(whole, dual, max(forecast, 1)).lower
+            hope = prove(run.problem, dual, max(forecast, 1)).lower
             if hope > best_hope:
                 best, best_bound, best_hope = search, trial.bound, hope
             if best is not search or forecast <= 1 or trial.work < TRIAL_WORK / 2:
                 return best, best_bound, spent
-        count = max(rows // 2, most) if rows > most else max(int(LIGHTER * rows), d + 2)
-        search = _lighter(search, count, MOST_WIDENING * min(2 * (1 - count / n), 1) * typical_label)
+        count = max(len(rows) // 2, most) if len(rows) > most else max(int(LIGHTER * len(rows)), d + 2)
+        weight = np.abs(search.dual) + np.abs(search.dual).mean() / 100
+        rows = rows[search.problem.heaviest_rows(weight, count)]
+        widening = MOST_WIDENING * min(2 * (1 - count / n), 1) * typical_label
+        inherited = search.pool.neurons[search.pool.ranking(0)[: 2 * count]]
+        search = Search(run.part(rows, _widened(run.problem.subset(rows), widening)), inherited)
+        settle(search)
         spent += (SETTLING_ROUNDS + 2) * _round_work(search)
 
 
-def _lighter(search: Search, count: int, widening: float) -> Search:
-    """A search on the rows that weigh most in this one's dual."""
-    run = search.run
-    weight = np.abs(search.dual) + np.abs(search.dual).mean() / 100
-    affine = search.problem.affine
-    spanning = qr(affine.T * weight, mode="r", pivoting=True)[1][: affine.shape[1]]
-    weight[spanning] = np.inf  # a rare value of a column may be in no heavy row
-    rows = np.sort(search.rows[np.argsort(-weight)[:count]])
-    problem = run.problem.subset(rows)
-    if len(problem.walls) != 1 and not problem.soft:
-        problem = replace(
-            problem, walls=np.outer([1.0, -1.0], np.ones(count)), slack=problem.slack + widening
-        )
-    inherited = search.pool.neurons[search.pool.ranking(0)[: 2 * count]]
-    lighter = Search(
-        run, problem, np.concatenate([inherited, random_neurons(problem.X, count, run.rng)]), rows
-    )
-    climber = Climber(problem.X, run.rng)
+def _widened(problem: Problem, widening: float) -> Problem:
+    if len(problem.walls) == 1 or problem.soft:
+        return problem
+    walls = np.outer([1.0, -1.0], np.ones(len(problem.X)))
+    return replace(problem, walls=walls, slack=problem.slack + widening)
+
+
+def settle(search: Search) -> None:
+    """A few rounds of climbing, which give a rough fit and a fair dual."""
+    climber = Climber(search.problem.X, search.run.rng)
     for _ in range(SETTLING_ROUNDS):
-        lighter.round(climber, SETTLING)
-    return lighter
+        search.round(climber, SETTLING)
 
 
 def _round_work(search: Search) -> float:
     """A round's overhead, its climbs and its factorisations, as measured, in the units of a pass."""
-    activations = len(search.rows) * search.needed
+    activations = len(search.dual) * search.needed
     return 3e6 + activations * (150 + 0.5 * search.needed)

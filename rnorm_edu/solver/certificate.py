@@ -1,6 +1,5 @@
 """Lower bounds. Any dual, divided by a proved bound on its correlation with a neuron, gives one."""
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,11 +10,8 @@ from numpy.typing import ArrayLike
 from .._arrays.inputs import DOUBLE_NOISE, ROUNDING, ULP, Array, as_data, as_nonnegative, as_vector
 from ..network import Network
 from .frame import power_of_two, standardise
-from .pricing import Offer, Pricing, Query, strengths
-from .pricing.boxes import rows_in_reach, search_boxes
-from .pricing.faces import Faces, faces_in_reach
-from .pricing.line import price_line
-from .pricing.plane import Sweep
+from .pricing import Offer, Query, strengths
+from .pricing.reach import bound_all, exact_pricing, rows_in_reach
 from .problem import Problem
 from .runtime import Clock, one_thread
 
@@ -36,15 +32,6 @@ class Proof(NamedTuple):
 
     lower: float
     dual: Array
-
-
-def exact_pricing(X: Array, clock: Clock) -> Pricing | None:
-    """A search that finds the very strongest neuron, if one is affordable."""
-    if X.shape[1] == 1:
-        return functools.partial(price_line, X)
-    if X.shape[1] == 2:
-        return Sweep(X, clock)
-    return Faces(X, clock) if faces_in_reach(*X.shape) else None
 
 
 def spectral_bound(X: Array, dual: Array) -> float:
@@ -155,9 +142,8 @@ def check_dual(
         if np.abs(cleaned).max() <= rounding:
             return Certificate(problem.floor * frame.cost_unit, 0.0, None)
         cleaned[(merged == 0) & (np.abs(cleaned) <= rounding)] = 0  # a subset's dual stays on its subset
-        rows = np.sort(
-            np.argsort(cleaned == 0)[: max(np.count_nonzero(cleaned), problem.lifted.shape[1] + 1)]
-        )
+        count = max(np.count_nonzero(cleaned), problem.lifted.shape[1] + 1)
+        rows = np.sort(np.argsort(cleaned == 0)[:count])
         offer = _strongest(problem.X[rows], cleaned[rows])
         lower = prove(problem, cleaned, offer.bound).lower * frame.cost_unit
     if not len(offer.neurons):
@@ -173,9 +159,9 @@ def _strongest(X: Array, dual: Array) -> Offer:
     loose = spectral_bound(X, dual)
     if len(X) > rows_in_reach(X.shape[1], patient=True):
         return Offer(np.empty((0, X.shape[1] + 1)), loose)
-    offer = search_boxes(X, CHECK_WORK, Query(dual, accuracy=CHECK_ACCURACY))
+    offer = bound_all(X, CHECK_WORK, Query(dual, accuracy=CHECK_ACCURACY))
     # A solution's dual is scaled so that no neuron is above 1. If that may be so, take the time to prove it.
     found = strengths(np.c_[X, np.ones(len(X))], dual, offer.neurons).max()
     if found < 1 < min(offer.bound, loose) - ROUNDING:
-        offer = search_boxes(X, PATIENT_WORK, Query(dual), enough=1)
+        offer = bound_all(X, PATIENT_WORK, Query(dual), enough=1)
     return offer._replace(bound=min(offer.bound, loose))

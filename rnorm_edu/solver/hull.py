@@ -36,7 +36,6 @@ def _noise(X: Array, centred: Array) -> Array:
     exact = (X.round() == X).all(axis=0) & (size < np.where(single, 2.0**24, 2.0**53))
     standardised = np.abs(X.mean(axis=0)) < HIDDEN_OFFSET * SINGLE_NOISE * spread
     scaled = standardised | np.isclose(np.ptp(X, axis=0), 1)
-    coarse = np.minimum(
-        SINGLE_NOISE * np.where(scaled, HIDDEN_OFFSET * spread / 2, size), MOST_BLAME * spread
-    )
+    hidden_size = np.where(scaled, HIDDEN_OFFSET * spread / 2, size)
+    coarse = np.minimum(SINGLE_NOISE * hidden_size, MOST_BLAME * spread)
     return np.where(exact, DOUBLE_NOISE * spread, np.maximum(DOUBLE_NOISE * size, single * coarse))

@@ -22,7 +22,7 @@ from .runtime import Clock
 MAX_STEPS = 80
 #: Once x z is small, rounding has won if this many steps each leave this share of the way to go.
 IDLE_STEPS, LEAST_GAIN = 3, 0.9
-#: Down to this duality gap, single precision is enough, and a step needs no second pass.
+#: Down to this duality gap, single precision is enough.
 ROUGH_GAP = 1e-4
 #: On fewer points, single precision saves nothing.
 SINGLE_POINTS = 60
@@ -154,13 +154,13 @@ class Master:
         """Predict with a step toward x z = 0. The less that gains, the more central the real step."""
         x, z, _ = point
         newton = self._newton(point, residual)
-        guess = newton(-x, False)
+        guess = newton(-x)
         trial = self._move(point, guess)
         mu = max((trial.x @ trial.z) ** 2 / (x @ z), AIM * self.gap * fit.cost) / len(x)
         wish = (mu - guess.x * guess.z) / z - x
-        return self._move(point, newton(wish, fit.gap < 10 * ROUGH_GAP and self.gap < ROUGH_GAP))
+        return self._move(point, newton(wish))
 
-    def _newton(self, point: Point, residual: Array) -> Callable[[Array, bool], Point]:
+    def _newton(self, point: Point, residual: Array) -> Callable[[Array], Point]:
         """The step that removes the residual and has dx + (x / z) dz = wish, as a function of the wish.
 
         Eliminating dx and dz leaves one equation for each entry of the dual.
@@ -174,19 +174,16 @@ class Master:
             give = 1 / stiffness.sum(axis=0)
             unbalanced = point.dual - (walls * self._at_walls(point.z)).sum(axis=0)
         if len(walls) == 1:  # a faint pull toward the margin, or the rooms could grow without end
-            unbalanced += (
-                walls[0] * (point.x @ point.z) / (len(ratio) * ROOM * (1 + point.x[: 2 * self.m].sum()))
-            )
+            size = 1 + point.x[: 2 * self.m].sum()
+            unbalanced += walls[0] * np.mean(point.x * point.z) / (ROOM * size)
         self.solver = self._factorise(give)
 
-        def step(wish: Array, refine: bool) -> Point:
+        def step(wish: Array) -> Point:
             rest = residual - A @ self._coefficients(wish)
             if len(walls):
                 drift = give * (unbalanced - (walls * self._at_walls(wish) * stiffness).sum(axis=0))
                 rest -= drift
             dual = self.solver(rest)
-            if refine:
-                dual += self.solver(rest - A @ (self.weights * (dual @ A)) - give * dual)
             correlations = dual @ A
             dz = np.concatenate([-correlations, correlations])
             dx = wish[: len(dz)] - ratio[: len(dz)] * dz

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.linalg import qr
 
 from .._arrays.inputs import ROUNDING, Array
 from ..network import Network
@@ -76,6 +77,13 @@ class Problem:
         parts = {name: getattr(self, name)[rows] for name in ("X", "y", "slack", "give")}
         return replace(self, walls=self.walls[:, rows], **parts)
 
+    def heaviest_rows(self, weight: Array, count: int) -> Array:
+        """The rows of most weight, and among them enough to span. A rare value may be in no heavy row."""
+        spanning = qr(self.affine.T * weight, mode="r", pivoting=True)[1][: self.affine.shape[1]]
+        weight = weight.copy()
+        weight[spanning] = np.inf
+        return np.sort(np.argsort(-weight)[:count])
+
     def affine_fit(self, values: Array) -> Array:
         """The [v, c] of the least-squares fit v · x + c."""
         return np.linalg.solve(self.triangle, values @ self.affine)
@@ -100,10 +108,6 @@ class Problem:
         if self.soft:
             return np.zeros_like(errors)
         return (self.walls * errors).max(axis=0) - self.slack if len(self.walls) else np.abs(errors)
-
-    def dual_value(self, dual: Array) -> float:
-        """The lower bound from a feasible dual (Results 3.1 and 16.2)."""
-        return float(dual @ (self.target - self.give * dual / 2) - np.abs(dual) @ self.slack) + self.floor
 
     def complete(self, neurons: Array, coefficients: Array, errors: Array) -> Network:
         """These neurons, plus the affine part that comes closest to leaving these errors."""

@@ -10,10 +10,12 @@ from .._arrays.inputs import Array
 from .certificate import Proof, admissible, prove
 from .master import Fit, Master
 from .pool import Pool, appraise, best_distinct
-from .pricing import Offer, Pricing, Query
+from .pricing import Offer, Pricing, Query, random_neurons
 from .problem import Problem
 from .runtime import Clock
 
+#: Neurons for each point, so that the first pool can fit. On a line one will do, and decay needs none.
+FIRST_POOL = 3
 #: The duality gap of the first master.
 LOOSEST = 0.1
 #: Above this gap the search explores, by the strongest neurons. Below it, it refines, by the deepest cuts.
@@ -49,14 +51,26 @@ ACCURACY_PER_EXCESS = 0.1
 
 @dataclass
 class Run:
-    """What every search for one answer shares: the problem as posed, and the best bounds on it so far."""
+    """A problem, the best bounds on it so far, and what every search for its answer shares."""
 
     problem: Problem
     rng: np.random.Generator
     clock: Clock
     report: Callable[[float, float], None]
-    proof: Proof
-    upper: float = np.inf
+    #: If the problem is an easier version of another: that one's run, and which of its rows are here.
+    whole: "tuple[Run, Array] | None" = None
+
+    def __post_init__(self) -> None:
+        self.upper = np.inf
+        self.proof = Proof(self.problem.floor, np.zeros(len(self.problem.X)))
+
+    def part(self, rows: Array, problem: Problem) -> "Run":
+        """A run on an easier problem at these rows. Its duals prove lower bounds here too."""
+
+        def report(upper: float, _: float) -> None:
+            self.report(self.upper if self.upper < np.inf else upper, self.proof.lower)
+
+        return Run(problem, self.rng, self.clock, report, (self, rows))
 
     @property
     def gap(self) -> float:
@@ -67,6 +81,9 @@ class Run:
         proof = prove(self.problem, dual, bound)
         if proof.lower > self.proof.lower:
             self.proof = proof
+        if self.whole:
+            run, rows = self.whole
+            run.certify(np.bincount(rows, dual, len(run.problem.X)), bound)
 
     def clock_for(self, width: int) -> Clock:
         """A clock that is late while there is still time to finish with a pool this wide."""
@@ -75,15 +92,17 @@ class Run:
 
 
 class Search:
-    """The loop's state, on the run's problem or on an easier one made of some of its ``rows``."""
+    """The loop's state. It starts from these neurons, and from some random ones so that the pool can fit."""
 
-    def __init__(self, run: Run, problem: Problem, neurons: Array, rows: Array) -> None:
+    def __init__(self, run: Run, neurons: Array) -> None:
         self.run = run
-        self.problem = problem
-        self.rows = rows
+        self.problem = run.problem
         self.accuracy = LOOSEST
+        n, d = self.problem.X.shape
+        random = 0 if self.problem.soft else n if d == 1 else max(FIRST_POOL * n - len(neurons), n)
+        neurons = np.concatenate([neurons, random_neurons(self.problem.X, max(random, LEAST_KEPT), run.rng)])
         self.pool = self.best = self.fit(neurons, None)
-        self.dual = admissible(problem, self.pool.fit.dual)
+        self.dual = admissible(self.problem, self.pool.fit.dual)
         self.strongest = np.inf  # of the neurons last offered
         self._record()
 
@@ -95,11 +114,9 @@ class Search:
             return offer
         new = self.choose(offer.neurons, pace)
         room = max(int(pace.keep * self.needed), LEAST_KEPT)
-        pool = self.refit(ranking[:room], new)
-        if self._lost_ground(pool.fit):  # neurons that matter little one by one can matter together
-            pool = self.refit(ranking[: 2 * room], new)
-        self.pool = pool
-        self.dual = admissible(self.problem, pace.memory * self.dual + (1 - pace.memory) * pool.fit.dual)
+        self.clock.check()
+        self.pool = self.fit(*self.pool.changed(ranking[:room], new))
+        self.dual = admissible(self.problem, pace.memory * self.dual + (1 - pace.memory) * self.pool.fit.dual)
         self._record()
         return offer
 
@@ -108,7 +125,7 @@ class Search:
         self.clock.check()
         offer = pricing(Query(self.dual, neurons, self.accuracy, self.clock))
         if offer.bound < np.inf:
-            self.run.certify(self.whole_dual, offer.bound)
+            self.run.certify(self.dual, offer.bound)
         return offer
 
     def choose(self, found: Array, pace: Pace) -> Array:
@@ -121,11 +138,6 @@ class Search:
         count = max(int(pace.add * self.needed), LEAST_ADDED)
         merit = depth if self.accuracy < REFINING else strength
         return best_distinct(found, merit, count, pace.apart * self.accuracy)
-
-    def refit(self, kept: Array, new: Array) -> Pool:
-        """Restart from the present fit, with these of its neurons and some new ones."""
-        self.clock.check()
-        return self.fit(*self.pool.changed(kept, new))
 
     def fit(self, neurons: Array, start: Fit | None) -> Pool:
         master = Master(self.problem, self.problem.features(neurons), self.accuracy)
@@ -151,22 +163,10 @@ class Search:
         return (self.strongest - 1) * self.norm_share
 
     @property
-    def whole_dual(self) -> Array:
-        """The dual, with zeros for the rows that were left out."""
-        return np.bincount(self.rows, self.dual, len(self.run.problem.X))
-
-    @property
     def clock(self) -> Clock:
         return self.run.clock_for(len(self.pool.neurons))
 
-    def _lost_ground(self, new: Fit) -> bool:
-        """Whether the cost rose by more than the two fits' accuracy explains, or the dual doubled."""
-        old = self.pool.fit
-        dearer = new.cost > old.cost * (1 + 2 * (old.gap + self.accuracy))
-        return bool(dearer or np.abs(new.dual).sum() > 2 * np.abs(old.dual).sum())
-
     def _record(self) -> None:
         self.best = min(self.pool, self.best, key=lambda pool: pool.worst_cost)
-        if self.problem is self.run.problem:
-            self.run.upper = self.best.worst_cost
+        self.run.upper = self.best.worst_cost
         self.run.report(self.run.upper, self.run.proof.lower)

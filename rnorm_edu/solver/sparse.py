@@ -10,7 +10,7 @@ from ..network import Network
 from .affine import affine_errors
 from .master import Fit
 from .newton import by_points
-from .pricing import unit
+from .pricing import random_neurons, unit
 from .problem import Problem
 
 #: A fit this close, on labels of size 1, needs no more work.
@@ -19,6 +19,8 @@ CLOSE = 1e-7
 DUST = 1e-6
 #: Costs, and entries of a tableau, that differ by less than this are taken as equal.
 TIE = 1e-10
+#: A pool that must mend a rough fit gets this many random neurons for each point, beyond one for each.
+SPARE_NEURONS = 0.25
 
 
 def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
@@ -39,15 +41,6 @@ def to_vertex(problem: Problem, A: Array, a: Array) -> Array:
     tableau = solve_triangular(L[:rank], L[rank:].T, trans="T", lower=True, overwrite_b=True)
     cost = np.abs(a)
     share = np.ones(rank)
-    # Most extra neurons weigh next to nothing, and can hand it over all at once.
-    light = cost[extras] < CLOSE * cost.sum()
-    handed = 1 + tableau @ light
-    if np.abs(handed) @ cost[basis] <= cost[basis].sum() + cost[extras] @ light + CLOSE * cost.sum() / 10:
-        flip = np.where(handed < 0, -1, 1)
-        a = a.copy()
-        a[basis] *= flip
-        share = np.abs(handed)
-        tableau, extras = tableau[:, ~light] * flip[:, None], extras[~light]
     _pivot_out(np.asfortranarray(tableau), basis, share, extras, cost)
     sparse = np.zeros_like(a)
     sparse[basis] = a[basis] * share
@@ -129,15 +122,20 @@ def _mend(problem: Problem, A: Array, a: Array, errors: Array, dust: float) -> t
     return mended[: len(a)], problem.target - B @ mended
 
 
-def sparsify_in_haste(problem: Problem, neurons: Array, fit: Fit) -> Network:
+def sparsify_in_haste(
+    problem: Problem, neurons: Array, a: Array, errors: Array, rng: np.random.Generator
+) -> Network:
     """An exact fit near an unfinished one: weighted least squares for what is left, and then a vertex."""
+    n = len(problem.X)
+    random = 0 if problem.soft else max(n - len(a), 0) + int(SPARE_NEURONS * n)
+    neurons = np.concatenate([neurons, random_neurons(problem.X, random, rng)])
+    a = np.concatenate([a, np.zeros(random)])
     A = problem.features(neurons)
-    a = fit.coefficients
-    errors = fit.errors - np.sign(fit.errors) * np.maximum(problem.overshoot(fit.errors), 0)
+    errors = errors - np.sign(errors) * np.maximum(problem.overshoot(errors), 0)
     if problem.soft:
         errors = errors + problem.without_affine(problem.target - errors - A @ a)
     else:
-        weights = np.abs(a) + np.abs(a).mean() / 10  # so that neurons with no weight yet can help
+        weights = np.abs(a) + np.abs(a).mean() / 10 + TIE  # so that neurons with no weight yet can help
         solve = by_points(A, weights, problem.give, problem.affine)
         assert solve is not None  # A is in double precision
         for _ in range(3):  # each step removes the rounding of the last

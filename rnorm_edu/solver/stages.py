@@ -7,19 +7,15 @@ import numpy as np
 from .._arrays.inputs import Array
 from ..network import Network
 from .bounding import prove_by_boxes
-from .certificate import PROVED, admissible, exact_pricing, spectral_bound
+from .certificate import PROVED, admissible, spectral_bound
 from .master import Master
 from .pricing import Pricing, random_neurons
-from .pricing.boxes import rows_in_reach
 from .pricing.climb import Climber
 from .pricing.faces import faces_in_reach
+from .pricing.reach import exact_pricing, rows_in_reach
 from .runtime import OutOfTime
 from .search import FINISHING_PRODUCTS, LEAST_KEPT, Pace, Run, Search
-from .sparse import CLOSE, sparsify, sparsify_in_haste
-
-#: Random neurons for each point, so that the first pool can fit. On a line one will do, and weight decay
-#: needs no such guarantee.
-FIRST_POOL = 3
+from .sparse import CLOSE, SPARE_NEURONS, sparsify, sparsify_in_haste
 
 #: Climbing gains most while the master is loose, so that tightens slowly. Weight decay settles sooner.
 CLIMBING = Pace(memory=0.6, tightening=(0.5, 0.9), finest=1e-4, apart=1.5)
@@ -43,31 +39,29 @@ PATIENCE_WITH_DECAY = Patience(rounds=6, negligible=1e-4, quick_neurons=150)
 MOST_NEGLIGIBLE, MOST_ROUNDS = 2e-2, 250
 
 #: Exact pricing knows how far off the fit is, so the master can follow it at once.
-PROVING = Pace(memory=0, tightening=(0.01, 0.5), finest=PROVED / 50, apart=0.075, add=1)
+PROVING = Pace(memory=0, tightening=(0.01, 0.7), finest=PROVED / 50, apart=0.075, add=1)
 #: Above this many faces (nᵈ), a pass costs more than many climbs. Climbing then goes first, to this accuracy.
 MANY_FACES, HANDOVER = 1e5, 3e-3
 #: Between passes, up to this many rounds look only near the last one's peaks, until they gain this little.
 NEARBY_ROUNDS, NEARBY_SHARE = 12, 0.01
 #: With few faces, that pays only once the gap is below this.
 NEARBY_GAP = 0.05
-#: If two passes close less than this share of the gap, the pool keeps this many for each neuron needed.
-CIRCLING, KEEP_IF_CIRCLING = 0.2, 10
+#: If two passes close less than this share of the gap, the pool keeps more for each neuron needed.
+CIRCLING, KEEP_STEP, MOST_KEPT = 0.2, 0.5, 10
 #: A proof is given up when this many passes close less than this share of its gap.
 PROOF_PATIENCE, LEAST_CLOSING = 20, 0.05
 
 #: The last master's duality gap. It is begun only if there is time for this many products of n × n tables.
 FINEST, FINISHING_STEPS = 5e-8, 15
-#: A hasty finish has this many of the fit's neurons for each point, and this many random ones.
-HASTY_KEPT, FINISHING_RANDOM = 1.25, 0.25
+#: A hasty finish keeps this many of the fit's neurons for each point.
+HASTY_KEPT = 1.25
 
 
 def minimise(run: Run, start: Array, gap: float | None) -> tuple[Network, bool]:
     """The best network found from these first neurons, and whether time ran out. The run keeps the proof."""
     problem = run.problem
     n, d = problem.X.shape
-    count = LEAST_KEPT if problem.soft else max(n if d == 1 else FIRST_POOL * n, LEAST_KEPT)
-    neurons = np.concatenate([start, random_neurons(problem.X, count, run.rng)])
-    search = Search(run, problem, neurons, np.arange(n))
+    search = Search(run, start)
     late = False
     try:
         if d <= 2 or faces_in_reach(n, d):
@@ -112,7 +106,7 @@ def prove_exactly(search: Search) -> None:
     gaps: list[float] = []
     while _gain(gaps, PROOF_PATIENCE) > LEAST_CLOSING:
         if _gain(gaps, 2) < CIRCLING:  # back to neurons that were dropped, where the optimum is not unique
-            pace = PROVING._replace(keep=KEEP_IF_CIRCLING)
+            pace = pace._replace(keep=min(pace.keep + KEEP_STEP, MOST_KEPT))
         offer = search.round(pricing, pace, goal=PROVED / 2)
         gaps.append(search.run.gap)
         if gaps[-1] <= PROVED / 2:
@@ -133,7 +127,7 @@ def finish(search: Search, late: bool) -> tuple[Network, bool]:
     run, problem, best = search.run, search.problem, search.best
     n = len(problem.X)
     # A pool that fits only roughly may lack whole directions, which a few random neurons supply.
-    extra = random_neurons(problem.X, int(FINISHING_RANDOM * n) * (best.fit.misfit > CLOSE), run.rng)
+    extra = random_neurons(problem.X, int(SPARE_NEURONS * n) * (best.fit.misfit > CLOSE), run.rng)
     if search.pool.fit.gap > 10 * best.fit.gap:  # a proof loosened the master, which hid what it found since
         extra = np.concatenate([extra, search.pool.neurons[search.pool.ranking(0)[: search.needed]]])
     neurons, start = best.changed(slice(None), extra)
@@ -145,8 +139,9 @@ def finish(search: Search, late: bool) -> tuple[Network, bool]:
         if not clock.late() and (network := sparsify(problem, neurons, A, fit)) is not None:
             return network, late
     kept = best.ranking(0)[: int(HASTY_KEPT * n) + LEAST_KEPT]
-    extra = random_neurons(problem.X, 0 if problem.soft else int(FINISHING_RANDOM * n), run.rng)
-    return sparsify_in_haste(problem, *best.changed(kept, extra)), late or run.clock.deadline < np.inf
+    a = best.fit.coefficients[kept]
+    network = sparsify_in_haste(problem, best.neurons[kept], a, best.fit.errors, run.rng)
+    return network, late or run.clock.deadline < np.inf
 
 
 def _gain(history: list[float], least: int) -> float:

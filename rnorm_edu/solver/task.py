@@ -14,10 +14,10 @@ from .frame import Frame, standardise
 from .pricing import unit
 from .pricing.line import solve_line
 from .problem import Problem
+from .rows import minimise_by_rows
 from .runtime import Clock, one_thread, progress_line
 from .search import Run
 from .solution import Solution, Status
-from .stages import minimise
 
 #: A fit may miss its gate by this fraction of the labels' range.
 FIT = 1e-6
@@ -54,7 +54,7 @@ class Task:
                 line.set_postfix_str(f"cost about {upper * frame.cost_unit:.5g}{proved}", False)
                 line.update()
 
-            run = Run(problem, as_seed(seed), clock, report, Proof(problem.floor, np.zeros(len(problem.X))))
+            run = Run(problem, as_seed(seed), clock, report)
             found, late = self._minimise(run, frame, start, gap)
             network = frame.user_network(found)
             if self.margin and 0 < (least := (self.y * network(self.X)).min()) < 1:
@@ -96,7 +96,7 @@ class Task:
         neurons = no_neurons if start is None else unit(frame.neurons_of(start))
         inputs = neurons @ problem.lifted.T
         bends = (inputs.min(axis=1) < 0) & (inputs.max(axis=1) > 0)
-        return minimise(run, neurons[bends], gap)
+        return minimise_by_rows(run, neurons[bends], gap)
 
     def _as_start(self, start: Network | None) -> Network | None:
         """The start's function on the data, with one neuron for each kink."""

@@ -15,7 +15,6 @@ import numpy as np
 from ..._arrays.inputs import Array
 from ..runtime import Clock
 from . import BLOCK, Offer, Query, strengths, unit
-from .signs import MOST_ROWS, search_signs
 
 #: A box costs as much as this many points, besides the points themselves.
 OVERHEAD = 100
@@ -31,17 +30,8 @@ BATCH = 2**13
 KEEP = 300
 #: As many boxes as fit in half a gigabyte.
 MAX_BEAM = 2**21
-#: By dimension, the most rows on which a few seconds of boxes are worth trying.
-ROWS_IN_REACH = {3: 600, 4: 350, 5: 230, 6: 150, 7: 90, 8: 60, 9: 32}
-#: In more dimensions boxes never close. A few rows are priced by their signs, while this many are to spare.
-SPARE_ROWS = 4
-
-
-def rows_in_reach(d: int, patient: bool = False) -> int:
-    """A patient search has minutes, in which boxes can take three times as many."""
-    if d in ROWS_IN_REACH:
-        return ROWS_IN_REACH[d] * (3 if patient else 1)
-    return MOST_ROWS if max(ROWS_IN_REACH) < d <= MOST_ROWS - SPARE_ROWS else 0
+#: Past its budget, the beam narrows as this power of the work done.
+TAPER = 8
 
 
 class Relaxation:
@@ -160,8 +150,6 @@ def search_boxes(X: Array, budget: float, query: Query, enough: float = 0.0) -> 
     The level starts at ``enough``. It rises to stay the query's accuracy above the best neuron seen, and
     to leave only as many boxes as a ``budget`` of work can pay for. The last level is the bound.
     """
-    if X.shape[1] > max(ROWS_IN_REACH):
-        return search_signs(X, query)
     if np.count_nonzero(query.dual) < 2:
         return Offer(np.empty((0, X.shape[1] + 1)))
     boxes = Relaxation(X, query.dual)
@@ -181,10 +169,9 @@ def search_boxes(X: Array, budget: float, query: Query, enough: float = 0.0) -> 
         every = np.concatenate(bounds)
         price = (len(X) + OVERHEAD) * (1 if single else 2)
         work += len(every) * price
-        # The boxes are most numerous for about one halving of each side. Past its budget, the search tapers.
-        beam = (
-            int(min(budget / (2 * price * (lifted.shape[1] + 1)), MAX_BEAM) / max(work / budget, 1) ** 8) + 1
-        )
+        # The boxes are most numerous for about one halving of each side.
+        affordable = min(budget / (2 * price * (lifted.shape[1] + 1)), MAX_BEAM)
+        beam = int(affordable / max(work / budget, 1) ** TAPER) + 1
         level = max(level, best * (1 + query.accuracy))
         if len(every) > beam:
             level = max(level, float(np.partition(every, -beam)[-beam]))

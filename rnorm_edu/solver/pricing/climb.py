@@ -77,18 +77,13 @@ class Climber:
         points = self.lifted[nearest[:, :count], :-1]
         spacing = LOCAL_SPACING * np.take_along_axis(distances, nearest[:, count, None], axis=1)
         spacing += np.finfo(np.float32).eps * self.spread.max()
-        return (
-            spacing,
-            np.hstack([spacing / np.maximum(points.std(axis=1), spacing), spacing]),
-            points.mean(axis=1),
-        )
+        turns = spacing / np.maximum(points.std(axis=1), spacing)
+        return spacing, np.hstack([turns, spacing]), points.mean(axis=1)
 
     def _jolted(self, neurons: Array, count: int) -> Array:
         copies = self.rng.choice(neurons, count)
-        return (
-            copies
-            + self.rng.normal(size=copies.shape) * self._scales(copies)[1] * JOLT / len(self.spread) ** 0.5
-        )
+        jolts = self.rng.normal(size=copies.shape) * self._scales(copies)[1]
+        return copies + jolts * JOLT / len(self.spread) ** 0.5
 
     def _random(self, count: int) -> Array:
         """Kinks through random points, with spacings of every size that the axes have."""

@@ -97,9 +97,8 @@ class Faces:
 
         inputs = self.lifted @ neurons.take(left, axis=1)
         promise = np.abs(dual @ np.abs(inputs))
-        promising = owner[
-            left[np.argsort(-promise)[: max(vertices.through.shape[1] // KEPT_ONE_IN, LEAST_KEPT)]]
-        ]
+        count = max(vertices.through.shape[1] // KEPT_ONE_IN, LEAST_KEPT)
+        promising = owner[left[np.argsort(-promise)[:count]]]
         inputs *= vertices.sides.take(owner[left], axis=1)
         left = left[self._inside(inputs, (drift[left] + noise) / values[left])]
 

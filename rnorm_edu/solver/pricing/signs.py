@@ -12,8 +12,6 @@ import numpy as np
 from ..._arrays.inputs import Array
 from . import Offer, Query, summing_error, unit
 
-#: The signs of about half of this many rows are tried, in about half a second.
-MOST_ROWS = 21
 #: Beyond this many entries of one sign, there are too many choices.
 MOST_SIGNS = 14
 #: The bias is free, so least squares weighs its slope this much more than the others.
@@ -42,8 +40,7 @@ def search_signs(X: Array, query: Query) -> Offer:
             gain = np.array([1, *signs])[:count] @ terms[gains]  # a neuron equals its opposite
             slopes.append(gain - losses @ lsq_linear(losses, gain, (-1, 1), "bvls").x.clip(-1, 1))
     W, along_bias = np.split(np.array(slopes), [-1], axis=1)
-    bounds = np.linalg.norm(W, axis=1) + np.abs(along_bias[:, 0]) / BIAS_WEIGHT
-    neurons = unit(np.c_[W, along_bias[:, 0] * weight - W @ mean])[
-        np.linalg.norm(W, axis=1) > bounds.max() / 2
-    ]
-    return Offer(neurons, bounds.max() + 3 * summing_error(X, dual), None, WORK_PER_CHOICE * len(slopes))
+    lengths = np.linalg.norm(W, axis=1)
+    bound = (lengths + np.abs(along_bias[:, 0]) / BIAS_WEIGHT).max()
+    neurons = unit(np.c_[W, along_bias[:, 0] * weight - W @ mean])[lengths > bound / 2]
+    return Offer(neurons, bound + 3 * summing_error(X, dual), work=WORK_PER_CHOICE * len(slopes))
