@@ -23,7 +23,7 @@ def generic_patterns(X: Array) -> Array:
 
 
 def cone_program(X: Array, y: Array, eps: float, patterns: Array) -> rn.Network:
-    """Two neurons for each pattern. cvxpy's SciPy backend compiles it several times faster than its default."""
+    """Two neurons for each pattern. cvxpy's SciPy backend compiles it faster than the default does."""
     lifted = np.c_[X, np.ones(len(X))]
     on = patterns[patterns.any(axis=1)].T
     plus, minus = (cp.Variable((lifted.shape[1], on.shape[1])) for _ in range(2))

@@ -15,7 +15,7 @@ from .sparse import CLOSE, sparsify_in_haste
 from .stages import minimise
 
 FIRST_ROWS = 200
-#: Beyond this share of the rows, it is quicker to take them all.
+#: Once this share of the rows is needed, or is missed, it is quicker to take them all.
 MOST_ROWS = 0.6
 #: A step adds this share of rows: those that are missed by most, and then those with the least room.
 GROWTH = 0.3
@@ -29,7 +29,7 @@ def minimise_by_rows(run: Run, neurons: Array, gap: float | None) -> tuple[Netwo
     n, d = problem.X.shape
     if not len(problem.walls) or n * MOST_ROWS < 2 * FIRST_ROWS:
         return minimise(run, neurons, gap)
-    rows = problem.heaviest_rows(1 + run.rng.random(n), FIRST_ROWS + d)
+    rows = problem.heaviest_rows(run.rng.permutation(n) + n, FIRST_ROWS + d)
     settled = False
     while len(rows) < MOST_ROWS * n:
         part = run.part(rows, problem.subset(rows))
@@ -43,6 +43,8 @@ def minimise_by_rows(run: Run, neurons: Array, gap: float | None) -> tuple[Netwo
             return network, late
         if late:
             return sparsify_in_haste(problem, neurons, network.coefficients, errors, run.rng), True
+        if missed > MOST_ROWS * (n - len(rows)):
+            break
         settled = missed <= SETTLED * len(rows)
         rows = np.union1d(rows, np.argsort(-overshoot)[: int(GROWTH * len(rows))])
     return minimise(run, neurons, gap)
