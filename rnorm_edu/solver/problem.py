@@ -80,7 +80,7 @@ class Problem:
     def heaviest_rows(self, weight: Array, count: int) -> Array:
         """The rows of most weight, and among them enough to span. A rare value may be in no heavy row."""
         spanning = qr(self.affine.T * weight, mode="r", pivoting=True)[1][: self.affine.shape[1]]
-        weight = weight.copy()
+        weight = weight.astype(float)
         weight[spanning] = np.inf
         return np.sort(np.argsort(-weight)[:count])
 

@@ -29,7 +29,7 @@ def minimise_by_rows(run: Run, neurons: Array, gap: float | None) -> tuple[Netwo
     n, d = problem.X.shape
     if not len(problem.walls) or n * MOST_ROWS < 2 * FIRST_ROWS:
         return minimise(run, neurons, gap)
-    rows = problem.heaviest_rows(run.rng.permutation(n) + n, FIRST_ROWS + d)
+    rows = problem.heaviest_rows(n + run.rng.permutation(n), FIRST_ROWS + d)
     settled = False
     while len(rows) < MOST_ROWS * n:
         part = run.part(rows, problem.subset(rows))
