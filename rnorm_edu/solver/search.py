@@ -114,9 +114,11 @@ class Search:
             return offer
         new = self.choose(offer.neurons, pace)
         room = max(int(pace.keep * self.needed), LEAST_KEPT)
-        self.clock.check()
-        self.pool = self.fit(*self.pool.changed(ranking[:room], new))
-        self.dual = admissible(self.problem, pace.memory * self.dual + (1 - pace.memory) * self.pool.fit.dual)
+        pool = self.refit(ranking[:room], new)
+        if self._lost_ground(pool.fit):  # neurons that matter little one by one can matter together
+            pool = self.refit(ranking[: 2 * room], new)
+        self.pool = pool
+        self.dual = admissible(self.problem, pace.memory * self.dual + (1 - pace.memory) * pool.fit.dual)
         self._record()
         return offer
 
@@ -138,6 +140,11 @@ class Search:
         count = max(int(pace.add * self.needed), LEAST_ADDED)
         merit = depth if self.accuracy < REFINING else strength
         return best_distinct(found, merit, count, pace.apart * self.accuracy)
+
+    def refit(self, kept: Array, new: Array) -> Pool:
+        """Restart from the present fit, with these of its neurons and some new ones."""
+        self.clock.check()
+        return self.fit(*self.pool.changed(kept, new))
 
     def fit(self, neurons: Array, start: Fit | None) -> Pool:
         master = Master(self.problem, self.problem.features(neurons), self.accuracy)
@@ -165,6 +172,12 @@ class Search:
     @property
     def clock(self) -> Clock:
         return self.run.clock_for(len(self.pool.neurons))
+
+    def _lost_ground(self, new: Fit) -> bool:
+        """Whether the cost rose by more than the two fits' accuracy explains, or the dual doubled."""
+        old = self.pool.fit
+        dearer = new.cost > old.cost * (1 + 2 * (old.gap + self.accuracy))
+        return bool(dearer or np.abs(new.dual).sum() > 2 * np.abs(old.dual).sum())
 
     def _record(self) -> None:
         self.best = min(self.pool, self.best, key=lambda pool: pool.worst_cost)
