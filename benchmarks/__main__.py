@@ -29,7 +29,7 @@ TABLES = {
     table.__name__: table
     for table in (
         *(machine, solver.cone, solver.proofs, solver.adam, solver.cubes, solver.planted, solver.limits),
-        *(real.bounds, real.gaps, real.trained, real.decay, real.validation, real.pyscnn),
+        *(real.bounds, real.gaps, real.large, real.trained, real.decay, real.validation, real.pyscnn),
         *(features.functions, features.against_numpy, pages.notebooks),
     )
 }

@@ -21,6 +21,10 @@ def solve(
 ) -> Solution:
     r"""Minimise :math:`\|g\|_{\mathcal R}` over all networks with :math:`|g(x_i) - y_i| \le \epsilon`.
 
+    :Returns: A :class:`Solution`: the network, its norm as ``upper``, and a proved ``lower`` bound on the
+        least norm. Data that is malformed or too large, or that no network fits, raises ``ValueError``.
+    :References: The paper's problems (VP) and (ε-VP), and chapter 3.
+
     Parameters
     ----------
     X, y : (n, d) and (n,) arrays
@@ -41,20 +45,6 @@ def solve(
         The search begins with its neurons. If it fits, the result is never dearer.
     progress : bool
         Whether a run of more than two seconds shows its progress, in a terminal or a notebook.
-
-    Returns
-    -------
-    Solution
-        The network, its norm as ``upper``, and a proved ``lower`` bound on the least norm.
-
-    Raises
-    ------
-    ValueError
-        If the data is malformed or too large, or if no network can fit it.
-
-    References
-    ----------
-    The paper's problems (VP) and (ε-VP), and chapter 3 of the book.
 
     Examples
     --------
@@ -83,17 +73,9 @@ def solve_decay(
     affine part. Equal rows may have different labels, and a large ``decay`` gives least squares. The other
     parameters are those of :func:`solve`. The result is never worse than ``start``.
 
-    Returns
-    -------
-    Solution
-        The network, its J as ``upper``, and a proved ``lower`` bound on the least value J*.
+    :Returns: A :class:`Solution`: the network, its J as ``upper``, and a proved ``lower`` bound on J*.
+    :References: Results 16.1 and 16.2.
 
-    References
-    ----------
-    Results 16.1 and 16.2 of the book.
-
-    Examples
-    --------
     >>> solution = rn.solve_decay([-1, 0, 1], [1, 0, 1], decay=0.05)
     >>> solution.status, round(solution.upper, 4), round(solution.network.rnorm(), 3)
     ('optimal', 0.0775, 1.1)
@@ -117,17 +99,9 @@ def solve_margin(
 
     The norm is 0 if a hyperplane separates the classes. The other parameters are those of :func:`solve`.
 
-    Returns
-    -------
-    Solution
-        The network, its norm as ``upper``, and a proved ``lower`` bound on the least norm.
+    :Returns: A :class:`Solution`: the network, its norm as ``upper``, and a proved ``lower`` bound.
+    :References: Result 16.4.
 
-    References
-    ----------
-    Result 16.4 of the book.
-
-    Examples
-    --------
     >>> round(rn.solve_margin([-2, -1, 0, 1, 2], [1, 1, -1, 1, 1]).upper, 4)
     4.0
     """

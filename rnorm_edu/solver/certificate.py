@@ -111,17 +111,9 @@ def check_dual(
     is always a true lower bound. For the dual of :func:`solve_decay` pass its ``decay``, and for that of
     :func:`solve_margin` pass ``margin=True``.
 
-    Returns
-    -------
-    Certificate
-        The lower bound, the bound on the maximum, and the strongest neuron found.
+    :Returns: A :class:`Certificate`: the lower bound, the bound on the maximum, and the strongest neuron.
+    :References: Results 3.1, 16.2 and 16.4.
 
-    References
-    ----------
-    Results 3.1, 16.2 and 16.4 of the book.
-
-    Examples
-    --------
     >>> X, y = rn.parity_dataset(4)
     >>> round(rn.check_dual(X, y, dual=y).lower, 4)
     8.0

@@ -97,7 +97,7 @@ def climb(search: Search, until: float = 0.0) -> None:
 def prove_exactly(search: Search) -> None:
     """Rounds of complete search, until the two bounds meet or stop closing in."""
     n, d = search.problem.X.shape
-    dear = d > 2 and n**d > MANY_FACES
+    dear = n**d > MANY_FACES and (d > 2 or search.problem.soft)  # else the master takes most of the time
     if dear:
         climb(search, until=HANDOVER)
     pricing = exact_pricing(search.problem.X, search.clock)
