@@ -125,6 +125,8 @@ def learning_curve(
     """
     from joblib import Parallel, delayed
 
+    if not np.iterable(sizes) or not np.iterable(seeds):
+        raise ValueError("sizes and seeds must be sequences of whole numbers, such as [10] for one.")
     d = as_count(d, "d")
     sizes = [as_count(n, "Each of the sizes") for n in sizes]
     seeds = [as_count(seed, "Each of the seeds", least=0) for seed in seeds]

@@ -54,6 +54,8 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
     first = distinct_rows(X, y)
     X, y = X[first], y[first]
     n, d = X.shape
+    if m > d:
+        raise ValueError(f"m={m} is more than the dimension, {d}. Any labels can be fitted with m={d}.")
     check_size(m * math.comb(d + m - 1, m), d, f"The network for m={m}", "Lower m, or use rn.cap_network.")
     check_size(n, n, f"The linear system for {n:,} points", "Use fewer points.")
 

@@ -19,6 +19,8 @@ _SMALLER = "Allow a larger error, or use a smaller dimension or lipschitz."
 
 def _sample(phi: Callable, z: Array, lipschitz: float) -> Array:
     """The values of ``phi`` at ``z``, if they are bounded by 1 and no steeper than stated."""
+    if not callable(phi):
+        raise ValueError(f"phi must be a function of one number, such as np.cos, not {phi!r}.")
     try:
         raw = np.reshape(phi(z.copy()), z.shape)
     except Exception:  # it takes one number at a time; any other fault is raised again here

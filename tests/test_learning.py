@@ -90,6 +90,8 @@ def test_sampled_error_is_seeded_and_adds_up_its_blocks():
         (lambda: rn.unseen_error(np.sum, [[1, -1]], seed=1.5), "seed must be"),
         (lambda: rn.unseen_error(rn.solve([[1, -1]], [1]), [[1, -1]]), "not Solution. .* solution.network"),
         (lambda: rn.unseen_error(np.sum, [[1, -1]], loss="hinge"), "loss must be one of 'clipped'"),
+        (lambda: rn.learning_curve(4, 10), r"such as \[10\]"),
+        (lambda: rn.learning_curve(4, [10], 3), "seeds must be sequences"),
         (lambda: rn.learning_curve(4, [10, 0]), "sizes"),
         (lambda: rn.learning_curve(4, [10], [-1]), "seeds"),
     ],

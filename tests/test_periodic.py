@@ -116,6 +116,7 @@ def test_scalar_and_array_profiles_agree_and_the_seed_decides():
         ({"phi": lambda z: np.sign(cosine(z))}, "steeper"),
         ({"phi": lambda z: z * np.nan}, "NaN"),
         ({"phi": lambda z: np.exp(1j * z)}, "not a real number"),
+        ({"phi": 3}, "must be a function"),
         ({"v": [1, 1]}, "has length 1.414"),
         ({"v": []}, "has length 0"),
         ({"v": [0.6, -0.8], "period": 0.7}, "entry of size 0.8"),
