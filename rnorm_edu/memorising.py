@@ -11,6 +11,8 @@ from ._arrays.gates import distinct_rows
 from ._arrays.inputs import Array, as_count, as_data, check_signs, check_size
 from .network import Network
 
+#: The most neurons that are built. Each takes a pass over the sample.
+MAX_NEURONS = 200_000
 #: Added to the diagonal, so that the linear system can be solved when some of its rows are redundant.
 NUDGE = 1e-11
 #: How far the fit may be from a label, relative to the largest label.
@@ -56,7 +58,10 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
     n, d = X.shape
     if m > d:
         raise ValueError(f"m={m} is more than the dimension, {d}. Any labels can be fitted with m={d}.")
-    check_size(m * math.comb(d + m - 1, m), d, f"The network for m={m}", "Lower m, or use rn.cap_network.")
+    neurons = m * math.comb(d + m - 1, m)
+    if neurons > MAX_NEURONS:
+        raise ValueError(f"m={m} needs more than {MAX_NEURONS:,} neurons in {d} dimensions. Lower m.")
+    check_size(neurons, d, f"The network for m={m}", "Lower m, or use rn.cap_network.")
     check_size(n, n, f"The linear system for {n:,} points", "Use fewer points.")
 
     # Step 1: a polynomial that fits. Its 1 / d tells x from -x.

@@ -76,7 +76,7 @@ def test_four_thousand_points_fit(d, m, width):
         ([[1, 1], [1, -1], [1, 1]], [1, 0, 2], 1, "Rows 0 and 2"),
         ([[1, 1]], [1], 0, "m must be"),
         ([[1, 1]], [1], 3, "more than the dimension"),
-        (np.ones((1, 200)), [1], 3, "m=3 is too large"),
+        (np.ones((1, 100)), [1], 3, "200,000 neurons in 100 dimensions"),
         (np.ones((1, 20_000)), [1], 1, "m=1 is too large"),
         (rn.cube(15)[:20_000], np.ones(20_000), 1, "20,000 points is too large"),
     ],
