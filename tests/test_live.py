@@ -130,7 +130,8 @@ def test_the_cube_starts_in_an_orthonormal_frame_off_the_diagonal(told, d):
 
 def test_the_solvers_still_shows_the_readers_points_and_their_least_price(drawn):
     X, y = SQUARE[0] * 2 + [7, 1], SQUARE[1]
-    data, (ax,) = drawn(live.beat_the_solver, X, y)
+    data, (ridge, ax) = drawn(live.beat_the_solver, X, y)
+    assert float(ridge.get_title().split()[-1]) == approx(5**0.5, rel=0.03)  # the corners evenly spaced
     places, labels = marked(ax.collections[-1])
     assert places == approx(X) and labels == approx(y) and ax.get_title().endswith("price 1.41")
     assert ax.images[0].get_clim()[1] > 1
@@ -165,7 +166,7 @@ def test_the_strings_still_shows_the_gates_the_joined_dots_and_the_taut_string(d
 @pytest.mark.parametrize("view", ["ridge", "cuts"])
 @pytest.mark.parametrize("d", [3, 4])
 def test_the_cubes_still_has_every_edge_and_marks_those_that_the_plane_cuts(drawn, d, view):
-    data, (ax,) = drawn(live.turn_the_cube, d, view)
+    data, (ax, below) = drawn(live.turn_the_cube, d, view)
     (X, y), (w, up, b) = rn.parity_dataset(d), data["start"].values()
     assert (data["least"], data["best"]) == approx({3: (48**0.5, 48**-0.5), 4: (12, 1 / 8)}[d])
     lines, corners = ax.collections
@@ -180,8 +181,11 @@ def test_the_cubes_still_has_every_edge_and_marks_those_that_the_plane_cuts(draw
     if view == "cuts":
         assert ax.get_title() == f"{sum(cut)} edges cut; correlation {np.mean(y * on * (X @ w + b)):.3f}"
         assert ax.lines[0].get_xdata() == approx([-b, -b])
+        z, correlation = below.lines[0].get_data()
+        assert correlation == approx(np.maximum(X @ w - z[:, None], 0) @ y / 2**d)
     else:
         assert ax.get_title().startswith(f"price {rn.ridge_tv_norm(X @ w, y):.2f}")
+        assert below.lines[0].get_ydata() == approx(y[np.argsort(X @ w)])
 
 
 def test_the_cube_is_the_ordinary_one_unless_another_is_asked_for(drawn):

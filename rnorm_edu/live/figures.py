@@ -48,14 +48,17 @@ def beat_the_solver(X: ArrayLike | None = None, y: ArrayLike | None = None, capt
 
     def still() -> Figure:
         X, y = examples.get("Your data", EXAMPLES["Ring of 8"])
+        angle = puzzle("", X, y)["start"][0]["angle"]
+        ridge = ridge_fit(X, y, [np.cos(angle), np.sin(angle)])
         best = solve(X, y, progress=False).network
-        fig, ax = panels(height=3)
-        plot_surface(best, X, ax=ax, color=OPTIMAL, vmax=3 * np.abs(y).max() or 1)
-        dots(ax, X[:, 0], X[:, 1], y)
-        ax.set_title(f"The solver: price {best.rnorm():.2f}")
+        fig, axes = panels(1, 2, height=3)
+        for ax, net, name, colour in zip(axes, [ridge, best], ["A ridge", "The solver"], [DATA, OPTIMAL]):
+            plot_surface(net, X, ax=ax, color=colour, vmax=3 * np.abs(y).max() or 1)
+            dots(ax, X[:, 0], X[:, 1], y)
+            ax.set(title=f"{name}: price {net.rnorm():.2f}", xticks=[], yticks=[], xlabel="", ylabel="")
         return fig
 
-    alt = "Points in the plane, and the kinks with which the solver fits them."
+    alt = "Points in the plane, fitted with parallel kinks, and fitted with the solver's kinks."
     embed("solver", {"puzzles": puzzles, "mostPoints": MOST_POINTS}, still, alt, caption, reply)
 
 
@@ -104,24 +107,32 @@ def turn_the_cube(d: int = 3, view: str = "ridge", caption: str = "") -> None:
     up /= np.linalg.norm(up)
 
     def still() -> Figure:
-        shadow = X @ np.c_[w, up]
+        fig, (top, bottom) = panels(2, height=4.4, sharex=True, height_ratios=[2, 1])
+        shadow, z = X @ np.c_[w, up], np.sort(X @ w)
         edges = shadow[np.argwhere(np.triu(np.equal(X @ X.T, d - 2)))]  # corners that differ in one place
         cut = (view == "cuts") & ((edges[:, :, 0] + BIAS).prod(axis=1) < 0)
-        fig, ax = panels(height=3.4)
-        ax.add_collection(LineCollection(edges, colors=np.where(cut, BOUND, FAINT), lw=(3 + 6 * cut) / d))
-        dots(ax, shadow[:, 0], shadow[:, 1], y, size=300 / d**2)
+        top.add_collection(LineCollection(edges, colors=np.where(cut, BOUND, FAINT), lw=(3 + 6 * cut) / d))
+        dots(top, shadow[:, 0], shadow[:, 1], y, size=300 / d**2)
         if view == "ridge":
-            ax.set_title(f"price {ridge_fit(X, y, w).rnorm():.2f}; on a diagonal, {ridge_parity_norm(d):.2f}")
+            ridge = ridge_fit(X, y, w)
+            top.set_title(f"price {ridge.rnorm():.2f}; on a diagonal, {ridge_parity_norm(d):.2f}")
+            bottom.plot(z, ridge(np.outer(z, w)), color=RIDGE)
+            dots(bottom, X @ w, y, y, size=300 / d**2)
         else:
-            ax.set_title(f"{cut.sum()} edges cut; correlation {neuron_correlation(w, BIAS):.3f}")
-            ax.axvline(-BIAS, color=DATA)
-        ax.set(xlabel="$w\\cdot x$", yticks=[])
+            top.set_title(f"{cut.sum()} edges cut; correlation {neuron_correlation(w, BIAS):.3f}")
+            bottom.plot(z, neuron_correlation(w, -z), color=DATA)
+            bottom.hlines([-1 / d, 1 / d], z[0], z[-1], color=BOUND)
+            top.axvline(-BIAS, color=DATA)
+            bottom.axvline(-BIAS, color=DATA)
+        top.set_axis_off()
+        bottom.set(xlabel="$w\\cdot x$", ylabel="label" if view == "ridge" else "$C(w,b)$")
         return fig
 
     data = {"view": view, "corners": X.tolist(), "labels": y.tolist()}
     start = {"w": w.tolist(), "up": up.tolist(), "b": BIAS}
     optima = {"least": ridge_parity_norm(d), "best": 1 / optimal_parity_norm(d)}
-    alt = f"The cube in {d} dimensions, labelled by parity, and seen from the side of a direction."
+    below = "its projected labels" if view == "ridge" else "the correlation for each place of a cutting plane"
+    alt = f"The cube in {d} dimensions, seen from the side of a direction, and below it {below}."
     embed("cube", {**data, "start": start, **optima}, still, alt, caption)
 
 
