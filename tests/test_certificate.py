@@ -9,8 +9,10 @@ from tables import a_dual, noise
 
 import rnorm_edu as rn
 from rnorm_edu.reference import activation_patterns
+from rnorm_edu.solver import certificate as proofs
 from rnorm_edu.solver.certificate import admissible, prove, spectral_bound
 from rnorm_edu.solver.frame import standardise
+from rnorm_edu.solver.pricing import Offer
 
 
 def largest_correlation(X, dual):
@@ -122,3 +124,53 @@ def test_an_admissible_dual_for_a_margin_keeps_the_labels_signs():
 
 def test_the_spectral_bound_on_three_points_is_the_weighted_one_by_hand():
     assert spectral_bound(np.array([[4.0], [5], [6]]), np.array([1, -2, 1])) == pytest.approx(2**0.5)
+
+
+def test_the_spectral_bound_on_parity_is_half_the_number_of_points_wherever_they_lie():
+    X, dual = rn.parity_dataset(4)
+    assert spectral_bound(X + 9, dual) == pytest.approx(4 * 4 / 2)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e-9, 1e9, 1e200])
+@pytest.mark.parametrize("d", [3, 8])
+def test_the_size_of_a_dual_scales_its_correlation_and_not_its_bound(size, d):
+    X, y = rn.parity_dataset(d)
+    plain, scaled = rn.check_dual(X, y, y), rn.check_dual(8 * X, y, size * y)
+    assert scaled.correlation / size == pytest.approx(8 * plain.correlation, rel=1e-5)
+    assert scaled.lower == pytest.approx(plain.lower / 8, rel=1e-5)
+
+
+def test_a_dual_that_is_all_affine_proves_only_the_spread_at_equal_rows():
+    certificate = rn.check_dual([0, 0, 1, 2], [10, 30, 0, 0], [0.05, 0.05, 0.2, 0.3], decay=0.1)
+    assert (certificate.lower, certificate.correlation, certificate.neuron) == (pytest.approx(25), 0, None)
+
+
+def test_a_dual_on_few_rows_of_a_large_table_is_checked_on_those_alone():
+    X, dual = noise(3000, 4)[0], np.zeros(3000)
+    dual[::400] = a_dual(X[::400])
+    alone = rn.check_dual(X[::400], dual[::400], dual[::400])
+    assert rn.check_dual(X, dual, dual).lower == pytest.approx(alone.lower, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "found, bound, patient", [(0.9, 1.1, True), (1.05, 1.1, False), (0.8, 0.9, False), (0.9, np.inf, True)]
+)
+def test_a_check_is_patient_only_if_no_neuron_may_be_above_1(found, bound, patient, monkeypatch):
+    X, budgets = noise(40, 6)[0], []
+    dual, neuron = a_dual(X), np.eye(1, 7)
+    dual *= found / abs(dual @ np.maximum(X[:, 0], 0))
+
+    def bound_all(X, budget, query, enough=0):
+        budgets.append((budget, enough))
+        return Offer(neuron, bound)
+
+    monkeypatch.setattr(proofs, "bound_all", bound_all)
+    assert proofs._strongest(X, dual).bound == min(bound, spectral_bound(X, dual))
+    assert budgets == [(proofs.CHECK_WORK, 0)] + [(proofs.PATIENT_WORK, 1)] * patient
+
+
+@pytest.mark.parametrize("dual", [[-1, 3, -4, 3, -1], [0, 1, -2, 1.001, 0]], ids=["pulls", "affine part"])
+def test_a_margins_dual_that_is_not_admissible_proves_nothing(dual):
+    problem = standardise(np.arange(-2.0, 3)[:, None], np.array([1.0, 1, -1, 1, 1]), margin=True)[1]
+    proof = prove(problem, np.array(dual, dtype=float), 1)
+    assert proof.lower == 0 and not proof.dual.any()

@@ -7,7 +7,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from tables import noise
 
 import rnorm_edu as rn
-from rnorm_edu.solver.hull import hull
+from rnorm_edu._arrays.inputs import DOUBLE_NOISE
+from rnorm_edu.solver.hull import HIDDEN_OFFSET, MOST_BLAME, SINGLE_NOISE, _noise, hull
 
 NORTH = np.array([0, 1, 0, 2, 1, 0, 2, 1, 0, 1])
 CELSIUS = np.linspace(0.1, 30, 9)
@@ -63,3 +64,32 @@ def test_the_basis_is_orthonormal_and_spans_the_points():
 
 def test_too_few_points_to_span_the_space_are_not_reported_as_rounding():
     assert "dropped" not in str(rn.solve(*noise(3, 3)))
+
+
+@pytest.mark.parametrize(
+    "column, rounding",
+    [
+        ([10.1, 14.1], 14.1 * DOUBLE_NOISE),
+        ([-0.1, 0.1], 0.1 * DOUBLE_NOISE),
+        ([10.5, 14.5], 14.5 * SINGLE_NOISE),
+        ([1, 5.5], 5.5 * SINGLE_NOISE),
+        ([-2.5, 2.5], HIDDEN_OFFSET * 1.25 * SINGLE_NOISE),
+        ([-2.5, 2.625], 2.625 * SINGLE_NOISE),
+        ([0.5, 1.5], HIDDEN_OFFSET * 0.25 * SINGLE_NOISE),
+        ([2**20 + 0.5, 2**20 + 4.5], 2 * MOST_BLAME),
+        ([2**24 - 6, 2**24 - 2], 2 * DOUBLE_NOISE),
+        ([2**24, 2**24 + 4], 2 * MOST_BLAME),
+        ([2**53 - 5, 2**53 - 1], 2 * DOUBLE_NOISE),
+        ([2**53, 2**53 + 4], 2**53 * DOUBLE_NOISE),
+    ],
+)
+def test_a_columns_values_tell_how_it_was_rounded(column, rounding):
+    X = np.array(column, dtype=float)[:, None]
+    assert _noise(X, X - X[0] - (X[1] - X[0]) / 2) / rounding == pytest.approx(1)
+
+
+@pytest.mark.parametrize("thickness, rank", [(0.5, 1), (4, 2)])
+def test_a_direction_is_real_once_it_is_wider_than_the_rounding_of_its_columns(thickness, rank):
+    t = np.linspace(0, 1, 400)
+    across = thickness * DOUBLE_NOISE * 1e6 * np.resize([1, -1], 400)
+    assert hull(1e6 + np.c_[t, t + across]).shape == (2, rank)
