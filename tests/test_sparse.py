@@ -7,7 +7,7 @@ from rnorm_edu.solver.frame import standardise
 from rnorm_edu.solver.master import Fit, Master
 from rnorm_edu.solver.pricing import random_neurons
 from rnorm_edu.solver.runtime import Clock
-from rnorm_edu.solver.sparse import merge_alike, sparsify, sparsify_in_haste, to_vertex
+from rnorm_edu.solver.sparse import _mend, merge_alike, sparsify, sparsify_in_haste, to_vertex
 
 
 def a_pool(eps=0.0, seed=0):
@@ -63,3 +63,58 @@ def test_a_hasty_finish_passes_every_gate_however_few_neurons_it_is_given(eps, w
     net = sparsify_in_haste(problem, neurons[:width], fit.coefficients[:width], fit.errors, rng)
     assert (np.abs(net(problem.X) - problem.y) <= problem.slack + 1e-9).all()
     assert net.width <= 15 - 3
+
+
+@pytest.mark.parametrize("eps", [0, 0.3])
+def test_mending_closes_a_small_miss_and_hardly_moves_the_weights(eps):
+    problem, _, A = a_pool(eps)
+    fit = Master(problem, A, 1e-9).solve(None, Clock())
+    used = np.abs(fit.coefficients) > 1e-5
+    off = fit.coefficients[used] + 1e-5 * np.random.default_rng(0).normal(size=used.sum())
+    a, errors = _mend(problem, A[:, used], off, fit.errors, dust=1e-4)
+    assert problem.without_affine(problem.y - A[:, used] @ a - errors) == pytest.approx(0, abs=1e-12)
+    assert problem.overshoot(errors).max() < 1e-8
+    assert a == pytest.approx(fit.coefficients[used], abs=1e-4)
+
+
+def test_mending_buys_no_tiny_gain_with_huge_weights():
+    problem, _, A = a_pool()
+    twins = np.c_[A[:, 0], A[:, 0] + 1e-9 * problem.target]
+    assert np.abs(_mend(problem, twins, np.zeros(2), problem.target * (1 - 1e-8), dust=1e-6)[0]).max() < 1e-3
+
+
+@pytest.mark.parametrize("miss, refused", [(1e-7, False), (1e-5, True)])
+def test_a_pool_that_cannot_fit_gives_no_network(miss, refused):
+    x, neurons = np.linspace(-1, 1, 5), np.array([[1.0, 0]])
+    problem = standardise(x[:, None], 4 * np.abs(x) + miss * np.array([1, -2, 0, 2, -1]))[1]
+    A = problem.features(neurons)
+    a = np.linalg.lstsq(A, problem.target)[0]
+    fit = Fit(a, np.zeros(5), np.zeros(5), a.sum(), misfit=0, gap=0)
+    assert (sparsify(problem, neurons, A, fit) is None) == refused
+
+
+@pytest.mark.parametrize("kind", [{}, {"eps": 0.3}, {"decay": 0.003}], ids=["exact", "gates", "decay"])
+def test_a_hasty_finish_of_a_finished_fit_loses_nothing(kind):
+    rng = np.random.default_rng(0)
+    problem = standardise(rng.normal(size=(15, 2)), rng.normal(size=15), **kind)[1]
+    neurons = random_neurons(problem.X, 60, rng)
+    fit = Master(problem, problem.features(neurons), 1e-8).solve(None, Clock())
+    net = sparsify_in_haste(problem, neurons, fit.coefficients, fit.errors, rng)
+    assert net.rnorm() + problem.loss(problem.y - net(problem.X)) <= fit.cost * (1 + 1e-5)
+
+
+def test_under_decay_a_hasty_finish_has_the_best_affine_part_for_its_neurons():
+    rng = np.random.default_rng(0)
+    problem = standardise(rng.normal(size=(15, 2)), rng.normal(size=15), decay=0.01)[1]
+    neurons, a = random_neurons(problem.X, 3, rng), np.array([1.0, -2, 3])
+    net = sparsify_in_haste(problem, neurons, a, np.zeros(15), rng)
+    assert problem.y - net(problem.X) == pytest.approx(problem.target - problem.features(neurons) @ a)
+
+
+def test_a_margins_fit_gets_the_tamest_affine_part_that_clears_it():
+    x, neurons = np.array([[-1.0], [0], [1]]), np.array([[1.0, 0]])
+    problem = standardise(x, np.array([1.0, -1, 1]), margin=True)[1]
+    A, a = problem.features(neurons), np.array([20.0])
+    errors = problem.target - A @ a + 3 * x[:, 0] * problem.y[0] / 2  # tilted, and still beyond the margin
+    net = sparsify(problem, neurons, A, Fit(a, errors, np.zeros(3), 20, misfit=0, gap=0))
+    assert net(x)[0] == pytest.approx(net(x)[2])
