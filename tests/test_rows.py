@@ -87,3 +87,37 @@ def test_when_time_runs_out_the_rows_left_out_are_fitted_too(margin, sizes, monk
     monkeypatch.setattr(rows, "settle", settle)
     assert solved(*disc(200, 4), margin).status == "time_limit"
     assert not sizes
+
+
+def test_each_step_adds_a_share_of_rows_and_takes_those_missed_by_most(sizes, monkeypatch):
+    steps, sketch = [], rows._sketch
+
+    def watched(search):
+        network, late = sketch(search)
+        whole, seen = search.run.whole
+        steps.append((seen, np.abs(whole.problem.y - network(whole.problem.X))))
+        return network, late
+
+    monkeypatch.setattr(rows, "_sketch", watched)
+    monkeypatch.setattr(rows, "SETTLED", -1)
+    solved(*disc(80, 2), margin=False)
+    assert len(steps[0][0]) == 20 + 2
+    for (seen, misses), (following, _) in zip(steps, steps[1:]):
+        added, left = np.setdiff1d(following, seen), np.setdiff1d(range(80), following)
+        assert len(added) == len(following) - len(seen) == int(rows.GROWTH * len(seen))
+        assert misses[added].min() >= misses[left].max()
+    assert len(following) < rows.MOST_ROWS * 80 < len(following) * (1 + rows.GROWTH)
+
+
+def test_a_table_not_much_larger_than_the_first_rows_is_taken_whole(sizes, monkeypatch):
+    monkeypatch.delattr(rows, "settle")
+    n = int(1.9 * 20 / rows.MOST_ROWS)
+    solved(*disc(n, 2), margin=True)
+    assert sizes == [n]
+
+
+def test_a_first_fit_that_misses_most_rows_is_the_only_sketch(sizes, monkeypatch):
+    sketches, sketch = [], rows._sketch
+    monkeypatch.setattr(rows, "_sketch", lambda search: sketches.append(search) or sketch(search))
+    solved(*noise(80, 2), margin=False)
+    assert (len(sketches), sizes) == (1, [80])
