@@ -5,8 +5,10 @@ import pytest
 from tables import AWKWARD, a_dual, awkward, noise, strongest_of
 
 from rnorm_edu.solver.pricing import Query
+from rnorm_edu.solver.pricing import boxes as limits
 from rnorm_edu.solver.pricing.boxes import OVERHEAD, Relaxation, search_boxes
 from rnorm_edu.solver.pricing.faces import Faces
+from rnorm_edu.solver.pricing.signs import search_signs
 from rnorm_edu.solver.runtime import Clock, OutOfTime
 
 
@@ -96,3 +98,80 @@ def test_the_allowance_for_rounding_does_not_depend_on_the_unit_of_length():
 def test_well_chosen_cuts_settle_a_small_table_in_a_few_thousand_boxes(width):
     X = noise(14, 3)[0] * [width, 1, 1]
     assert search_boxes(X, 1e8, Query(a_dual(X), accuracy=0.01)).work < 2000 * (14 + OVERHEAD)
+
+
+def test_the_relaxation_is_the_sandwich_of_its_docstring(monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK", 1)
+    rng, X = np.random.default_rng(0), noise(12, 3)[0] * [5, 1, 0.2]
+    boxes, half = Relaxation(X, a_dual(X)), np.array([0, 0.25, 0.125, 0.5])
+    centres = np.r_[np.ones((1, 150)), rng.uniform(-1, 1, (3, 150))]
+    rho = np.abs(boxes.lifted) @ half[:, None]
+    t = np.clip(boxes.lifted @ centres / rho, -1, 1)
+    slopes, errors = boxes.linearise(half, np.float64)(centres)
+    assert slopes == pytest.approx(boxes.lifted.T @ (boxes.dual[:, None] * t))
+    assert errors == pytest.approx(np.maximum([boxes.dual, -boxes.dual], 0) @ (rho * (1 - t**2)))
+
+
+def test_a_box_of_no_size_has_the_strength_of_its_centre(monkeypatch):
+    monkeypatch.setattr(limits, "BATCH", 7)
+    X = noise(12, 3)[0] * [5, 1, 0.2] + 3
+    dual = a_dual(X)
+    boxes, centres = Relaxation(X, dual), np.random.default_rng(0).uniform(-1, 1, (4, 20))
+    truth = [strongest_of(neuron[None], X, dual) for neuron in boxes.neurons(centres)]
+    for figures in boxes.assess(centres, np.full(4, 1e-12), 0.3, np.float64, Clock()):
+        assert figures == pytest.approx(truth, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_first_boxes_hold_every_kink_that_meets_the_points(seed):
+    X = noise(12, 3, seed)[0] ** 3
+    boxes = Relaxation(X, a_dual(X))
+    corners = np.array(np.meshgrid(*[[-1, 1]] * 3)).reshape(3, -1)
+    furthest = np.abs(boxes.lifted[:, :3] @ corners).max()
+    centres, halves = zip(*boxes.first_boxes())
+    assert np.array_equal(np.hstack(centres), np.eye(4, 3))
+    assert np.array_equal(np.array(halves)[:, :3], 1 - np.eye(3))
+    assert all(furthest <= half[3] <= 2 * furthest for half in halves)
+
+
+def test_the_points_are_whitened_for_the_weight_that_the_dual_gives_them():
+    X = noise(30, 3)[0] * [5, 1, 0.2] + 3
+    boxes = Relaxation(X, a_dual(X))
+    share = np.abs(boxes.dual) / np.abs(boxes.dual).sum()
+    assert (boxes.lifted.T * share) @ boxes.lifted == pytest.approx(np.eye(4), abs=0.03)
+
+
+def test_the_two_halves_of_a_box_are_the_whole_of_it():
+    X = noise(12, 2)[0]
+    centre, half = np.array([[1], [0.5], [-1]]), np.array([0, 0.5, 1])
+    centres, smaller = Relaxation(X, a_dual(X)).halve(centre, half, level=1)
+    assert sorted(smaller[1:] / half[1:]) == [0.5, 1]
+    assert np.array_equal(centres.min(axis=1) - smaller, centre[:, 0] - half)
+    assert np.array_equal(centres.max(axis=1) + smaller, centre[:, 0] + half)
+
+
+@pytest.mark.parametrize("accuracy, finest", [(0.1, np.float32), (1e-7, np.float64)])
+def test_work_is_counted_by_the_box_and_is_half_as_much_in_single_precision(accuracy, finest, monkeypatch):
+    assessed, assess = [], Relaxation.assess
+
+    def counted(boxes, centres, half, level, dtype, clock):
+        assessed.append((centres.shape[1], dtype))
+        return assess(boxes, centres, half, level, dtype, clock)
+
+    monkeypatch.setattr(Relaxation, "assess", counted)
+    X = noise(14, 2)[0]
+    work = search_boxes(X, 1e9, Query(a_dual(X), accuracy=accuracy)).work
+    assert work == (14 + OVERHEAD) * sum(count * np.dtype(dtype).itemsize / 4 for count, dtype in assessed)
+    assert assessed[-1][1] is finest
+
+
+def test_a_search_that_runs_out_of_halvings_still_has_a_true_bound(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HALVINGS", 1)
+    X = noise(14, 3)[0]
+    assert best_by_faces(X, a_dual(X)) <= search_boxes(X, 1e9, Query(a_dual(X))).bound < np.inf
+
+
+@pytest.mark.parametrize("search", [search_boxes, lambda X, budget, query: search_signs(X, query)])
+def test_a_dual_of_zeros_offers_no_neuron_and_no_bound(search):
+    offer = search(noise(6, 3)[0], 1e6, Query(np.zeros(6)))
+    assert (offer.neurons.shape, offer.bound, offer.work) == ((0, 4), np.inf, 0)

@@ -7,12 +7,12 @@ import pytest
 from scipy.linalg import null_space
 from tables import a_dual, lift, noise, strongest_of
 
-from rnorm_edu.solver.pricing import Query, faces
+from rnorm_edu.solver.pricing import BLOCK, Query, blocks, faces, reach
 from rnorm_edu.solver.pricing.faces import Faces
 from rnorm_edu.solver.pricing.line import price_line
 from rnorm_edu.solver.pricing.plane import Sweep
-from rnorm_edu.solver.pricing.vertices import exact_copy, list_vertices
-from rnorm_edu.solver.runtime import Clock
+from rnorm_edu.solver.pricing.vertices import _determinants, exact_copy, list_vertices
+from rnorm_edu.solver.runtime import Clock, OutOfTime
 
 
 def brute_force(X, dual):
@@ -121,3 +121,69 @@ def test_every_face_is_listed_from_some_vertex(n, d):
             for V, sides in zip(block.through.T, block.sides.T):
                 listed |= {face(1.0 * sides, V, sides[V] * (1 - S)) for S in search.subsets}
         assert listed == every
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_determinants_of_integers_are_exact(size):
+    matrices = np.random.default_rng(size).integers(-(2**60), 2**60, (3, size, size)).astype(object)
+    assert _determinants(matrices).tolist() == [determinant(matrix.tolist()) for matrix in matrices]
+
+
+@pytest.mark.parametrize("d", [2, 3, 4])
+def test_only_neurons_at_which_the_correlation_peaks_are_offered(d):
+    X = noise(9, d)[0]
+    dual, rng = a_dual(X), np.random.default_rng(0)
+    neurons = Faces(X, Clock())(Query(dual)).neurons
+    for neuron in neurons:  # no turn that keeps its kink on the same points gains anything
+        free = null_space(lift(X)[np.abs(lift(X) @ neuron) < 1e-6])
+        turned = neuron + 1e-4 * rng.normal(size=(20, free.shape[1])) @ free.T
+        assert strongest_of(turned, X, dual) <= strongest_of(neuron[None], X, dual) + 1e-9
+    assert len(np.unique(np.abs(neurons).round(5), axis=0)) > len(neurons) / 3
+
+
+def test_points_in_general_position_need_no_integers(monkeypatch):
+    monkeypatch.delattr("rnorm_edu.solver.pricing.vertices._determinants")
+    monkeypatch.delattr(faces, "_exactly_perpendicular")
+    X = noise(12, 3)[0]
+    assert Faces(X, Clock())(Query(a_dual(X))).bound < np.inf
+
+
+def test_on_a_line_only_the_peaks_are_offered():
+    x = np.arange(7.0)
+    dual = np.diff([0, 0, 1, 3, 2, -4, -1, 0, 0], 2)  # the correlation at each point, between zeros
+    assert price_line(x[:, None], Query(dual)).neurons.tolist() == [[1, -2], [1, -4]]
+
+
+@pytest.mark.parametrize("search", [Sweep, Faces])
+def test_a_late_search_lists_nothing(search):
+    with pytest.raises(OutOfTime):
+        search(noise(9, 2)[0], Clock(deadline=0))
+
+
+def test_a_late_pass_over_the_faces_stops():
+    X = noise(9, 3)[0]
+    with pytest.raises(OutOfTime):
+        Faces(X, Clock())(Query(a_dual(X), clock=Clock(deadline=0)))
+
+
+def test_the_faces_are_in_reach_while_their_work_is(monkeypatch):
+    for n, d, work in (100, 3, 161_700 * 100), (12, 5, 792 * 320), (10, 8, 45 * 2560):
+        for allowed in work, work - 1:
+            monkeypatch.setattr(faces, "MOST_WORK", allowed)
+            assert faces.faces_in_reach(n, d) == (allowed == work)
+    assert not faces.faces_in_reach(9, 9)
+
+
+def test_beyond_the_faces_fewer_rows_are_in_reach_in_more_dimensions():
+    rows = np.array([reach.rows_in_reach(d) for d in range(3, 40)])
+    assert (np.diff(rows) <= 0).all() and rows[-1] == 0
+    assert (rows - np.arange(3, 40))[rows > 0].min() == reach.SPARE_ROWS
+    assert rows[0] == reach.BOX_ROWS[3] < reach.rows_in_reach(3, patient=True)
+
+
+def test_blocks_hold_every_row_once_and_fit_in_the_cache():
+    rows = np.arange(5000)
+    pieces = blocks(rows, 100)
+    assert np.array_equal(np.concatenate(pieces), rows)
+    assert BLOCK / 2 < 100 * len(pieces[0]) <= BLOCK
+    assert len(blocks(rows[:0], 100)) == 1

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
+from tables import a_dual, noise
 
 import rnorm_edu as rn
-from rnorm_edu.solver.pricing import Query, strengths
+from rnorm_edu.solver.pricing import Query, signs, strengths
 from rnorm_edu.solver.pricing.signs import search_signs
+from rnorm_edu.solver.runtime import Clock, OutOfTime
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -35,3 +37,29 @@ def test_thirteen_raw_columns_get_a_bound_that_check_dual_confirms():
     solution = rn.solve(X, y)
     assert 0.3 * solution.upper < solution.lower <= solution.upper
     assert rn.check_dual(X, y, solution.dual).lower == pytest.approx(solution.lower, rel=1e-3)
+
+
+def test_each_choice_of_signs_is_tried_once_up_to_the_limit(monkeypatch):
+    monkeypatch.setattr(signs, "MOST_SIGNS", 4)
+    X = noise(8, 3)[0]
+    assert search_signs(X, Query(np.repeat([1.0, -1, 0], [4, 3, 1]))).work == (8 + 4) * signs.WORK_PER_CHOICE
+    for sign in 1, -1:
+        offer = search_signs(X, Query(sign * np.repeat([1.0, -1], [5, 3])))
+        assert (offer.neurons.shape, offer.bound) == ((0, 4), np.inf)
+
+
+@pytest.mark.parametrize("weight", [0.1, 1])
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+def test_the_bound_is_true_however_little_the_bias_is_weighed(weight, unit, monkeypatch):
+    monkeypatch.setattr(signs, "BIAS_WEIGHT", weight)
+    for seed in range(6):
+        X = unit * (noise(7, 2, seed)[0] + 5)
+        dual = a_dual(X, seed)
+        truth = rn.check_dual(X, dual, dual).correlation
+        assert truth * (1 - 1e-6) <= search_signs(X, Query(dual)).bound < 30 * truth
+
+
+def test_a_late_search_stops():
+    X = noise(7, 2)[0]
+    with pytest.raises(OutOfTime):
+        search_signs(X, Query(a_dual(X), clock=Clock(deadline=0)))
