@@ -8,7 +8,7 @@ from tables import lift, noise
 
 import rnorm_edu as rn
 from rnorm_edu.solver.affine import affine_errors
-from rnorm_edu.solver.frame import standardise
+from rnorm_edu.solver.frame import power_of_two, standardise
 
 
 @pytest.fixture
@@ -103,3 +103,60 @@ def test_a_steep_trend_leaves_no_affine_part_in_the_target(data):
     X, y = data
     _, problem = standardise(X, y + 1e12 * (X[:, 0] - 500))
     assert np.abs(problem.target @ problem.affine).max() < 1e-13
+
+
+@pytest.mark.parametrize("largest, scale", [(1, 1), (-1.99, 1), (2, 2), (0.3, 0.25), (1e3, 512)])
+def test_a_scale_is_the_power_of_two_just_below_the_largest_entry(largest, scale):
+    assert power_of_two(np.array([0.1, largest])) == scale
+
+
+def test_only_a_column_far_from_zero_is_shifted_and_by_its_middle():
+    X = np.array([[10.0, -30, 1, -1], [20, -10, 4, 1], [11, -11, 2, 0.5]])
+    frame, _ = standardise(X, np.array([100.0, 104, 101]))
+    assert (frame.centre.tolist(), frame.level) == ([15, -20, 0, 0], 102)
+
+
+def test_points_and_labels_less_their_trend_are_scaled_to_size_1(data):
+    X, y = data
+    problem = standardise(X, y + 1e6 * X[:, 0])[1]
+    assert 1 <= np.abs(problem.X).max() < 2 and 1 <= np.abs(problem.target).max() < 2
+
+
+@pytest.mark.parametrize(
+    "d, kind, most", [(2, {}, 5), (1, {}, 20), (1, {"decay": 0.1}, 5), (1, {"margin": True}, 5)]
+)
+def test_the_limit_is_on_distinct_rows_and_is_higher_only_for_gates_on_a_line(d, kind, most, monkeypatch):
+    monkeypatch.setattr("rnorm_edu.solver.frame.MAX_POINTS", 5)
+    monkeypatch.setattr("rnorm_edu.solver.frame.MAX_POINTS_ON_A_LINE", 20)
+    X = noise(most + 1, d)[0]
+    assert len(standardise(np.resize(X[:most], (20, d)), np.ones(20), **kind)[1].X) == most
+    for table in X, np.resize(X[:2], (21, d)):
+        with pytest.raises(ValueError, match=f"X has {len(table)} rows. The limit is 5 distinct rows, or 20"):
+            standardise(table, np.ones(len(table)), **kind)
+
+
+def test_a_table_that_is_too_large_is_refused_from_its_first_rows(monkeypatch):
+    seen = []
+    monkeypatch.setattr("rnorm_edu.solver.frame.MAX_POINTS", 5)
+    monkeypatch.setattr("rnorm_edu.solver.frame.hull", lambda X: seen.append(len(X)) or np.eye(2))
+    with pytest.raises(ValueError, match="X has 100 rows"):
+        standardise(*noise(100, 2))
+    assert seen == [10]
+
+
+@pytest.mark.parametrize("decay", [1e-40, 1e40])
+def test_an_extreme_decay_is_refused_with_one_that_suits_the_units(decay):
+    with pytest.raises(ValueError, match=r"too extreme .* Try 0\.03\.$"):
+        standardise(np.array([[-8.0], [0], [8]]), np.array([2.0, -4, 2]), decay=decay)
+
+
+@pytest.mark.parametrize(
+    "kind, overshoot",
+    [({}, [3, 0.5, 2]), ({"eps": 0.25}, [2.75, 0.25, 1.75]), ({"margin": True}, [-3, -0.5, 2])],
+    ids=["exact", "gates", "margin"],
+)
+def test_an_error_overshoots_by_what_its_walls_do_not_allow(kind, overshoot):
+    frame, problem = standardise(np.array([[-1.0], [0], [1]]), np.array([1.0, -1, 1]), **kind)
+    errors = np.array([-3, 0.5, 2]) / frame.height
+    assert problem.overshoot(errors) * frame.height == pytest.approx(overshoot)
+    assert problem.loss(errors) == 0

@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -177,3 +178,19 @@ def test_progress_is_reported_in_the_users_units(lines):
 def test_progress_names_no_bound_until_one_is_proved(lines):
     rn.solve(*noise(25, 18))
     assert lines and not any("at least" in line for line in lines)
+
+
+def test_a_multiplication_is_timed_by_the_quickest_of_a_few_products(monkeypatch):
+    monkeypatch.setattr(runtime.timeit, "repeat", lambda work, number, repeat: [9 * number, 2 * number])
+    assert runtime._multiplying_time.__wrapped__(10) == 2 / 1000
+
+
+def test_the_progress_line_waits_counts_rounds_and_is_wiped_at_the_end(monkeypatch):
+    bar = MagicMock()
+    monkeypatch.setattr(tqdm, "tqdm", bar)
+    rn.solve(*rn.parity_dataset(3))
+    options = bar.call_args.kwargs
+    assert (options["delay"], options["leave"]) == (2, False)  # seconds, as the docstring of solve says
+    shown = bar.return_value.__enter__.return_value
+    assert shown.update.call_count == shown.set_postfix_str.call_count > 1
+    assert shown.set_postfix_str.call_args.args[1] is False  # or it would show before the wait is over

@@ -5,7 +5,9 @@ import pytest
 from tables import checked, lift, noise
 
 import rnorm_edu as rn
-from rnorm_edu.solver.task import Task
+from rnorm_edu._arrays.inputs import ROUNDING
+from rnorm_edu.solver.rows import minimise_by_rows
+from rnorm_edu.solver.task import MOST_ROUNDING, Task, _status
 
 X, Y = noise(20, 2)
 
@@ -90,3 +92,60 @@ def test_a_margin_is_missed_only_from_one_side():
 def test_the_dual_is_in_the_users_units_and_has_no_affine_part():
     dual = checked(1000 * X + 5000, Y / 50).dual
     assert np.abs(dual @ lift(X)).max() < 1e-12 * np.abs(dual).sum()
+
+
+def test_the_rounding_of_a_fit_grows_with_every_term_of_its_sum():
+    task = Task(np.array([[1.0, -2], [0, 0]]), np.array([-7.0, 3]))
+    net = rn.Network([[0.6, -0.8]], [-3], [-10], [-4, 5], -6)
+    terms = np.array([10 * (0.6 + 1.6) + 4 + 10, 0]) + 10 * 3 + 6
+    assert task._rounding(net) / ROUNDING == pytest.approx(terms + [7, 3])
+    assert task._rounding(net / 1e-20) == pytest.approx(MOST_ROUNDING * 10)
+
+
+@pytest.mark.parametrize("miss, fits", [(0.9e-6, True), (1.1e-6, False)])
+def test_a_fit_may_miss_by_a_millionth_of_the_labels_range(miss, fits):
+    task = Task(np.array([[0.0], [1]]), np.array([100.0, 150]), eps=0.5)
+    assert task._fits(rn.Network(np.empty((0, 1)), [], [], [50.5 + 50 * miss], 100)) == fits
+
+
+@pytest.mark.parametrize(
+    "share, gap, late, status",
+    [
+        (0.9e-5, None, True, "optimal"),
+        (1.1e-5, None, False, "stalled"),
+        (0.09, 0.1, True, "time_limit"),
+        (0.09, 0.1, False, "within_gap"),
+        (0.11, 0.1, False, "stalled"),
+    ],
+)
+def test_the_status_follows_the_gaps_share_of_the_cost(share, gap, late, status):
+    assert _status(50 * share, 50, gap, late) == status
+
+
+def test_a_fit_that_falls_short_of_the_margin_is_scaled_up_to_it(monkeypatch):
+    def minimise(*parts):
+        network, late = minimise_by_rows(*parts)
+        return network / 1.25, late
+
+    monkeypatch.setattr("rnorm_edu.solver.task.minimise_by_rows", minimise)
+    solution = rn.solve_margin([-2, -1, 0, 1, 2], [1, 1, -1, 1, 1])
+    assert (solution.upper, solution.residual) == pytest.approx((4, 0), abs=1e-4)
+
+
+def test_only_those_neurons_of_a_start_that_bend_among_the_points_are_searched_from(monkeypatch):
+    given = []
+
+    def minimise(run, neurons, gap):
+        given.append(neurons)
+        return minimise_by_rows(run, neurons, gap)
+
+    monkeypatch.setattr("rnorm_edu.solver.task.minimise_by_rows", minimise)
+    points, labels = rn.parity_dataset(2)
+    rn.solve(points, labels, start=rn.Network([[1, 0]] * 3, [1.2, -1.2, 0.5], [1, 1, 1]))
+    assert np.abs(given[0]) == pytest.approx(np.array([[1, 0, 0.5]]))
+
+
+@pytest.mark.parametrize("method, third", [(rn.solve, ()), (rn.solve_decay, (0.01,)), (rn.solve_margin, ())])
+def test_by_default_the_seed_is_0_and_progress_is_shown(method, third, monkeypatch):
+    monkeypatch.setattr(Task, "solve", lambda task, *options: options)
+    assert method(X, np.sign(Y), *third) == (None, 0, None, None, True)
