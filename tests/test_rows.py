@@ -100,7 +100,7 @@ def test_each_step_adds_a_share_of_rows_and_takes_those_missed_by_most(sizes, mo
 
     monkeypatch.setattr(rows, "_sketch", watched)
     monkeypatch.setattr(rows, "SETTLED", -1)
-    solved(*disc(80, 2), margin=False)
+    checked(*disc(80, 2), eps=0.5)
     assert len(steps[0][0]) == 20 + 2
     for (seen, misses), (following, _) in zip(steps, steps[1:]):
         added, left = np.setdiff1d(following, seen), np.setdiff1d(range(80), following)
