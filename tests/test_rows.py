@@ -121,3 +121,10 @@ def test_a_first_fit_that_misses_most_rows_is_the_only_sketch(sizes, monkeypatch
     monkeypatch.setattr(rows, "_sketch", lambda search: sketches.append(search) or sketch(search))
     solved(*noise(80, 2), margin=False)
     assert (len(sketches), sizes) == (1, [80])
+
+
+@pytest.mark.parametrize("marked", [0, 2])
+def test_points_on_or_near_a_line_are_all_fitted_when_there_is_no_time(marked, sizes):
+    x, y = noise(200, 1)
+    X = np.c_[x, np.arange(200) < marked]
+    assert solved(X, np.where(y > 1.5, 1, -1), margin=True, time_limit=0).status == "time_limit"

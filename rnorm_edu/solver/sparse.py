@@ -19,7 +19,7 @@ CLOSE = 1e-7
 DUST = 1e-6
 #: Costs, and entries of a tableau, that differ by less than this are taken as equal.
 TIE = 1e-10
-#: A pool that must mend a rough fit gets this many random neurons for each point, beyond one for each.
+#: A pool that must mend a rough fit gets this many random neurons for each point, to spare.
 SPARE_NEURONS = 0.25
 
 
@@ -127,7 +127,8 @@ def sparsify_in_haste(
 ) -> Network:
     """An exact fit near an unfinished one: weighted least squares for what is left, and then a vertex."""
     n = len(problem.X)
-    random = 0 if problem.soft else max(n - len(a), 0) + int(SPARE_NEURONS * n)
+    lacking = n if len(a) < n else 0  # on a line, or near one, every point needs a kink
+    random = 0 if problem.soft else lacking + int(SPARE_NEURONS * n)
     neurons = np.concatenate([neurons, random_neurons(problem.X, random, rng)])
     a = np.concatenate([a, np.zeros(random)])
     A = problem.features(neurons)
