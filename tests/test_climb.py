@@ -157,3 +157,14 @@ def test_near_and_far_climbs_each_have_their_own_blurs_and_share_of_local_ones(n
         fresh = 600 * climb.COPIES * (1 + 1 / climb.COPIES_PER_RANDOM)
         assert climbs[-2][:2] == pytest.approx((widest, near))
         assert climbs[-1] == (pytest.approx(0.5), far, pytest.approx(fresh, abs=2))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("local", [0, 1])
+@pytest.mark.parametrize("weight", [0, 1])
+def test_a_constant_column_or_a_dual_of_zeros_divides_nothing_by_zero(weight, local, monkeypatch):
+    monkeypatch.setattr(climb, "NEAR_LOCAL", local)
+    rng, X = np.random.default_rng(0), noise(12, 3)[0] * [1, 1, 0]
+    query = Query(weight * a_dual(X[:, :2]), np.r_[np.eye(3, 4), random_neurons(X, 9, rng)], accuracy=0.1)
+    found = Climber(X, rng)(query).neurons
+    assert np.linalg.norm(found[:, :-1], axis=1) == pytest.approx(1)

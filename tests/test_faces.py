@@ -187,3 +187,13 @@ def test_blocks_hold_every_row_once_and_fit_in_the_cache():
     assert np.array_equal(np.concatenate(pieces), rows)
     assert BLOCK / 2 < 100 * len(pieces[0]) <= BLOCK
     assert len(blocks(rows[:0], 100)) == 1
+
+
+@pytest.mark.parametrize("apart", [1, 1e-4, 1e-7])
+def test_the_nudges_cost_a_proof_little_even_between_close_points(apart):
+    X = noise(8, 3)[0]
+    X[1] = X[0] + [apart, 0, 0]
+    step = np.r_[1, -1, np.zeros(6)] / apart
+    dual = step - lift(X) @ np.linalg.lstsq(lift(X), step)[0]
+    offer = Faces(X, Clock())(Query(dual))
+    assert offer.bound < strongest_of(offer.neurons, X, dual) * (1 + 5e-6)

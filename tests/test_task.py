@@ -149,3 +149,10 @@ def test_only_those_neurons_of_a_start_that_bend_among_the_points_are_searched_f
 def test_by_default_the_seed_is_0_and_progress_is_shown(method, third, monkeypatch):
     monkeypatch.setattr(Task, "solve", lambda task, *options: options)
     assert method(X, np.sign(Y), *third) == (None, 0, None, None, True)
+
+
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_affine_labels_of_very_different_sizes_need_no_neuron(d):
+    points = noise(30, d)[0] * np.geomspace(1e-6, 1e6, 30)[:, None]
+    solution = checked(points, points @ np.arange(1, d + 1) / 7)
+    assert (solution.network.width, solution.status) == (0, "optimal")
