@@ -28,6 +28,22 @@ def test_a_vertex_has_the_same_values_no_more_cost_and_few_neurons(seed):
     assert (sparse * a >= -1e-12).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_vertex_keeps_the_values_of_repeated_neurons_whose_weights_differ_hugely(seed):
+    problem, _, A = a_pool(seed=seed)
+    rng = np.random.default_rng(seed)
+    A = np.tile(A[:, :14], 8)
+    a = rng.normal(size=112) * np.tile(10.0 ** -np.arange(14), 8)
+    assert A @ to_vertex(problem, A, a) == pytest.approx(A @ a, abs=1e-12)
+
+
+def test_a_hasty_finish_stays_wide_if_thinning_spoils_the_fit(monkeypatch):
+    monkeypatch.setattr("rnorm_edu.solver.sparse.to_vertex", lambda problem, A, a: 1.001 * a)
+    problem, neurons, _ = a_pool()
+    net = sparsify_in_haste(problem, neurons, np.ones(60), np.zeros(15), np.random.default_rng(0))
+    assert net(problem.X) == pytest.approx(problem.y, abs=1e-9)
+
+
 @pytest.mark.parametrize("side", [1, -1])
 def test_neurons_merge_only_if_they_split_the_points_alike_and_share_a_sign(side):
     X = np.array([[0.0, 0], [2, 0], [4, 0], [4, 1]])

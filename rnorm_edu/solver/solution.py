@@ -13,7 +13,7 @@ Status = Literal["optimal", "within_gap", "stalled", "time_limit"]
 class Solution:
     """A network, and bounds on the least that any network can cost: the norm, or J for weight decay."""
 
-    #: The fit. It has at most n - rank[X 1] neurons, unless it is a wider ``start`` that nothing beat.
+    #: The fit. It has at most n - rank[X 1] neurons, unless time ran out, or a wider ``start`` was best.
     network: Network
     #: Its exact cost, which is an upper bound on the optimum.
     upper: float

@@ -17,8 +17,10 @@ from .problem import Problem
 CLOSE = 1e-7
 #: An interior point leaves about this share of its cost on each neuron that the optimum does not use.
 DUST = 1e-6
-#: Costs, and entries of a tableau, that differ by less than this are taken as equal.
+#: Costs that differ by less than this are taken as equal.
 TIE = 1e-10
+#: A neuron that gives up less than this share of the weight that moves may do so by rounding alone.
+PIVOT = 1e-7
 #: A pool that must mend a rough fit gets this many random neurons for each point, to spare.
 SPARE_NEURONS = 0.25
 
@@ -53,7 +55,8 @@ def _pivot_out(tableau: Array, basis: Array, share: Array, extras: Array, cost: 
         column = tableau[:, k].copy()
         grow = column @ cost[basis] > cost[extra] * (1 + TIE)
         loss = column if grow else -column
-        room = np.divide(np.maximum(share, 0), loss, out=np.full(len(basis), np.inf), where=loss > TIE)
+        real = loss * cost[basis] > PIVOT * cost[extra]
+        room = np.divide(np.maximum(share, 0), loss, out=np.full(len(basis), np.inf), where=real)
         first = room.argmin()
         if room[first] == np.inf or (not grow and room[first] >= 1):
             share += column
@@ -127,19 +130,31 @@ def sparsify_in_haste(
 ) -> Network:
     """An exact fit near an unfinished one: weighted least squares for what is left, and then a vertex."""
     n = len(problem.X)
-    lacking = n if len(a) < n else 0  # on a line, or near one, every point needs a kink
-    random = 0 if problem.soft else lacking + int(SPARE_NEURONS * n)
-    neurons = np.concatenate([neurons, random_neurons(problem.X, random, rng)])
-    a = np.concatenate([a, np.zeros(random)])
-    A = problem.features(neurons)
-    errors = errors - np.sign(errors) * np.maximum(problem.overshoot(errors), 0)
     if problem.soft:
+        A = problem.features(neurons)
         errors = errors + problem.without_affine(problem.target - errors - A @ a)
     else:
-        weights = np.abs(a) + np.abs(a).mean() / 10 + TIE  # so that neurons with no weight yet can help
-        solve = by_points(A, weights, problem.give, problem.affine)
-        assert solve is not None  # A is in double precision
-        for _ in range(3):  # each step removes the rounding of the last
-            a = a + weights * (solve(problem.without_affine(problem.target - errors - A @ a)) @ A)
-    a = to_vertex(problem, A, a)
+        errors = errors - np.sign(errors) * np.maximum(problem.overshoot(errors), 0)
+        goal = problem.without_affine(problem.target - errors)
+        # A few random neurons usually supply the directions that the pool lacks. Near a line it takes many.
+        for count in max(n - len(a), 0) + int(SPARE_NEURONS * n), 2 * n, 2 * n:
+            neurons = np.concatenate([neurons, random_neurons(problem.X, count, rng)])
+            A = problem.features(neurons)
+            mended = _interpolate(problem, A, np.pad(a, (0, len(neurons) - len(a))), goal)
+            if np.abs(A @ mended - goal).max() <= CLOSE:
+                break
+        a = mended
+    thin = to_vertex(problem, A, a)
+    if np.abs(A @ (thin - a)).max() <= CLOSE + ROUNDING * np.abs(a).sum():  # else rounding has spoilt it
+        a = thin
     return problem.complete(*merge_alike(problem.X, neurons[a != 0], a[a != 0]), errors)
+
+
+def _interpolate(problem: Problem, A: Array, a: Array, goal: Array) -> Array:
+    """Coefficients near ``a`` with ``A @ a = goal``. The heavy neurons change most."""
+    weights = np.abs(a) + np.abs(a).mean() / 10 + TIE  # so that neurons with no weight yet can help
+    solve = by_points(A, weights, problem.give, problem.affine)
+    assert solve is not None  # A is in double precision
+    for _ in range(3):  # each step removes the rounding of the last
+        a = a + weights * (solve(goal - A @ a) @ A)
+    return a
