@@ -79,14 +79,6 @@ def test_far_apart_lattices_hide_no_neuron(seed):
     assert_the_dual_proves_the_bound(first, X, y, by_boxes)
 
 
-@pytest.mark.parametrize("kind", ["thin direction", "unequal columns", "near-duplicates"])
-@pytest.mark.parametrize("seed", range(4))
-def test_with_no_time_at_all_the_fit_is_still_exact(kind, seed):
-    X = awkward(kind, 300, 2, seed)
-    y = noise(len(X), 1)[1]
-    assert rn.solve(X, y, time_limit=0).residual <= 1e-5
-
-
 @pytest.mark.parametrize("decimals", [4, 6])
 def test_rounded_shares_are_fitted(decimals):
     X = np.random.default_rng(0).dirichlet([1, 1, 1], 30).round(decimals)

@@ -37,6 +37,15 @@ def test_a_vertex_keeps_the_values_of_repeated_neurons_whose_weights_differ_huge
     assert A @ to_vertex(problem, A, a) == pytest.approx(A @ a, abs=1e-12)
 
 
+@pytest.mark.parametrize("width", [1e-6, 1])
+def test_a_hasty_finish_adds_neurons_until_a_pool_of_copies_can_fit(width):
+    rng = np.random.default_rng(0)
+    _, problem = standardise(rng.normal(size=(60, 2)) * [1, width], rng.normal(size=60))
+    neurons = np.tile(random_neurons(problem.X, 10, rng), (8, 1))
+    net = sparsify_in_haste(problem, neurons, np.ones(80), np.zeros(60), rng)
+    assert net(problem.X) == pytest.approx(problem.y, abs=1e-6)
+
+
 def test_a_hasty_finish_stays_wide_if_thinning_spoils_the_fit(monkeypatch):
     monkeypatch.setattr("rnorm_edu.solver.sparse.to_vertex", lambda problem, A, a: 1.001 * a)
     problem, neurons, _ = a_pool()
