@@ -78,7 +78,9 @@ def test_a_hasty_finish_supplies_the_directions_that_its_pool_lacks():
     X, y = run.problem.X, run.problem.y
     neurons = np.tile(random_neurons(X, 35, run.rng), (3, 1))  # a fit needs 37 that differ
     search = Search(run, neurons)
-    search.pool = search.best = search.fit(neurons, None)
+    pool = search.fit(neurons, None)  # its master has no solution, so rounding decides the weights
+    rough = pool.fit._replace(coefficients=np.ones(len(neurons)), misfit=1.0)
+    search.pool = search.best = pool._replace(fit=rough)
     run.clock = Clock(deadline=0)
     network, late = stages.finish(search, late=True)
     assert late and network(X) == pytest.approx(y, abs=1e-6)
