@@ -6,6 +6,7 @@ from tables import checked, lift, noise
 
 import rnorm_edu as rn
 from rnorm_edu._arrays.inputs import ROUNDING
+from rnorm_edu.solver.frame import standardise
 from rnorm_edu.solver.rows import minimise_by_rows
 from rnorm_edu.solver.task import MOST_ROUNDING, Task, _status
 
@@ -156,3 +157,10 @@ def test_affine_labels_of_very_different_sizes_need_no_neuron(d):
     points = noise(30, d)[0] * np.geomspace(1e-6, 1e6, 30)[:, None]
     solution = checked(points, points @ np.arange(1, d + 1) / 7)
     assert (solution.network.width, solution.status) == (0, "optimal")
+
+
+def test_a_refusal_names_the_steepest_step_and_not_the_closest_rows_or_the_largest_labels():
+    points = np.array([[0, 0], [5, 5], [1e-3, 0], [0, 7], [5, 5.01], [1, 7]])
+    task = Task(points, np.array([9, 1, 9, 8, -1, -8]))
+    message = str(task._too_steep(*standardise(task.X, task.y)))
+    assert "rows 1 and 4 (counting from 0): 0.01 apart, with labels 1 and -1." in message
