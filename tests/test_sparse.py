@@ -38,11 +38,12 @@ def test_a_vertex_keeps_the_values_of_repeated_neurons_whose_weights_differ_huge
 
 
 @pytest.mark.parametrize("width", [1e-6, 1])
-def test_a_hasty_finish_adds_neurons_until_a_pool_of_copies_can_fit(width):
+@pytest.mark.parametrize("weight", [1.0, 1e18])
+def test_a_hasty_finish_adds_neurons_until_a_pool_of_copies_can_fit(width, weight):
     rng = np.random.default_rng(0)
     _, problem = standardise(rng.normal(size=(60, 2)) * [1, width], rng.normal(size=60))
     neurons = np.tile(random_neurons(problem.X, 10, rng), (8, 1))
-    net = sparsify_in_haste(problem, neurons, np.ones(80), np.zeros(60), rng)
+    net = sparsify_in_haste(problem, neurons, weight * rng.normal(size=80), np.zeros(60), rng)
     assert net(problem.X) == pytest.approx(problem.y, abs=1e-6)
 
 

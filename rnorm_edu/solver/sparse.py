@@ -137,10 +137,12 @@ def sparsify_in_haste(
         errors = errors - np.sign(errors) * np.maximum(problem.overshoot(errors), 0)
         goal = problem.without_affine(problem.target - errors)
         # A few random neurons usually supply the directions that the pool lacks. Near a line it takes many.
-        for count in max(n - len(a), 0) + int(SPARE_NEURONS * n), 2 * n, 2 * n:
+        # The last try forgets the weights, which a pool that cannot fit may have blown up.
+        few = max(n - len(a), 0) + int(SPARE_NEURONS * n)
+        for count, start in (few, a), (2 * n, a), (2 * n, 0 * a):
             neurons = np.concatenate([neurons, random_neurons(problem.X, count, rng)])
             A = problem.features(neurons)
-            mended = _interpolate(problem, A, np.pad(a, (0, len(neurons) - len(a))), goal)
+            mended = _interpolate(problem, A, np.pad(start, (0, len(neurons) - len(a))), goal)
             if np.abs(A @ mended - goal).max() <= CLOSE:
                 break
         a = mended
