@@ -46,16 +46,10 @@ def cone() -> Rows:
         net, theirs = timed(peers.cone_program, X, y, eps, peers.generic_patterns(X))
         solution, ours = timed(solve, X, y, eps)
         assert solution.status == "optimal"
-        ratios += [theirs / ours] * (theirs > 1)
+        ratios.append(theirs / ours)
         differ = f"{abs(solution.upper / net.rnorm() - 1):.0e}"
         yield f"{n} × {d}, eps {eps}", f"{theirs / ours:.0f}", show(ours), show(theirs), differ
-    yield (
-        "geometric mean, where it takes over 1 s",
-        f"**{statistics.geometric_mean(ratios):.0f}**",
-        "",
-        "",
-        "",
-    )
+    yield "geometric mean", f"**{statistics.geometric_mean(ratios):.0f}**", "", "", ""
 
 
 def proofs() -> Rows:

@@ -7,7 +7,7 @@ from rnorm_edu.solver.frame import standardise
 from rnorm_edu.solver.master import Fit, Master
 from rnorm_edu.solver.pricing import random_neurons
 from rnorm_edu.solver.runtime import Clock
-from rnorm_edu.solver.sparse import _mend, merge_alike, sparsify, sparsify_in_haste, to_vertex
+from rnorm_edu.solver.sparse import _mend, _pivot_out, merge_alike, sparsify, sparsify_in_haste, to_vertex
 
 
 def a_pool(eps=0.0, seed=0):
@@ -28,13 +28,11 @@ def test_a_vertex_has_the_same_values_no_more_cost_and_few_neurons(seed):
     assert (sparse * a >= -1e-12).all()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_vertex_keeps_the_values_of_repeated_neurons_whose_weights_differ_hugely(seed):
-    problem, _, A = a_pool(seed=seed)
-    rng = np.random.default_rng(seed)
-    A = np.tile(A[:, :14], 8)
-    a = rng.normal(size=112) * np.tile(10.0 ** -np.arange(14), 8)
-    assert A @ to_vertex(problem, A, a) == pytest.approx(A @ a, abs=1e-12)
+@pytest.mark.parametrize("light, leaves", [(1e-15, 1), (1e-6, 0)])
+def test_a_neuron_does_not_leave_the_basis_for_a_weight_of_rounding_size(light, leaves):
+    basis = np.array([0, 1])
+    _pivot_out(np.array([[1e3], [1]]), basis, np.ones(2), np.array([2]), cost=np.array([light, 2, 1]))
+    assert basis[leaves] == 2 and basis[1 - leaves] == 1 - leaves
 
 
 @pytest.mark.parametrize("width", [1e-6, 1])
