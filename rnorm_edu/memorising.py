@@ -82,7 +82,9 @@ def memorising_network(X: ArrayLike, y: ArrayLike, m: int = 1) -> Network:
 
     network = _total(sawtooths)
     if np.abs(network(X) - y).max() > TOLERANCE * np.abs(y).max():
-        raise ValueError(f"No polynomial of degree {m + 1} was found to fit these {n:,} points. Raise m.")
+        raise ValueError(
+            f"m={m} is too small: no polynomial of degree {m + 1} was found for these {n:,} points. Raise m."
+        )
     return network
 
 
